@@ -1,0 +1,53 @@
+cmake_minimum_required(VERSION 3.18)
+file(STRINGS include/bregma/bregma.h version_line REGEX "define BRG_VERSION ")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
+project(bregma VERSION ${version} LANGUAGES C)
+
+option(BREGMA_TESTS "Build the C tests" OFF)
+option(BREGMA_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/Dependencies.cmake)
+
+add_compile_definitions(_GNU_SOURCE)
+# No -ffast-math: it would change the host process's floating-point mode.
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+                    -fno-math-errno -fno-trapping-math)
+if(BREGMA_SANITIZE)
+  add_compile_options(-g -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+include_directories(include src)
+
+include(cmake/Kernels.cmake)
+
+file(GLOB core_sources CONFIGURE_DEPENDS src/*/*.c)
+list(FILTER core_sources EXCLUDE REGEX "/src/(io|kernels)/[^/]*$")
+add_library(bregma_core STATIC ${core_sources} src/kernels/isa.c ${kernel_objects})
+target_link_libraries(bregma_core PUBLIC PkgConfig::FFTW PkgConfig::JANSSON Threads::Threads m)
+
+file(GLOB io_sources CONFIGURE_DEPENDS src/io/*.c)
+if(io_sources)
+add_library(bregma_io STATIC ${io_sources})
+target_link_libraries(bregma_io PUBLIC bregma_core PkgConfig::PNG PkgConfig::TIFF)
+endif()
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+if(cli_sources)
+add_executable(bregma_cli ${cli_sources})
+set_target_properties(bregma_cli PROPERTIES OUTPUT_NAME bregma)
+target_link_libraries(bregma_cli PRIVATE bregma_io PkgConfig::POPT)
+endif()
+
+if(BREGMA_TESTS)
+  enable_testing()
+  add_subdirectory(tests/c)
+endif()

@@ -1,0 +1,19 @@
+# Builds src/kernels once per instruction set, and leaves the objects in kernel_objects.
+file(GLOB kernel_sources CONFIGURE_DEPENDS src/kernels/*.c)
+list(FILTER kernel_sources EXCLUDE REGEX "/isa\\.c$")
+
+macro(add_kernels isa width)
+  if(kernel_sources)
+  add_library(kernels_${isa} OBJECT ${kernel_sources})
+  target_compile_definitions(kernels_${isa} PRIVATE BRG_ISA=${isa} BRG_WIDTH=${width})
+  target_compile_options(kernels_${isa} PRIVATE -ffp-contract=fast ${ARGN})
+  list(APPEND kernel_objects $<TARGET_OBJECTS:kernels_${isa}>)
+  endif()
+endmacro()
+
+add_kernels(scalar 1)
+add_kernels(baseline 4)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_kernels(avx2 8 -mavx2 -mfma)
+  add_kernels(avx512 16 -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma -mprefer-vector-width=512)
+endif()

@@ -1,0 +1,88 @@
+#include "core/array.h"
+
+#include "core/error.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static brg_shape_text describe(size_t rank, const size_t *numbers) {
+    brg_shape_text out = {"("};
+    size_t used = 1;
+    for (size_t axis = 0; axis < rank; axis++) {
+        used += (size_t)snprintf(out.text + used, sizeof out.text - used, "%s%zu", axis ? ", " : "",
+                                 numbers[axis]);
+    }
+    out.text[used] = ')';
+    return out;
+}
+
+brg_shape_text brg_describe_shape(const brg_array *array) {
+    return describe(array->rank, array->shape);
+}
+
+brg_shape_text brg_describe_place(const brg_array *array, size_t index) {
+    size_t place[BRG_MAX_RANK] = {0};
+    for (size_t axis = array->rank; axis-- > 0; index /= array->shape[axis]) {
+        place[axis] = index % array->shape[axis];
+    }
+    return describe(array->rank, place);
+}
+
+brg_status brg_shape_check(size_t rank, const size_t *shape) {
+    if (rank > BRG_MAX_RANK) {
+        return BRG_FAIL(BRG_INVALID, "the array has %zu axes; the limit is %d", rank, BRG_MAX_RANK);
+    }
+    double count = 1;
+    for (size_t axis = 0; axis < rank; axis++) {
+        count *= (double)shape[axis];
+    }
+    if (count == 0) {
+        return BRG_FAIL(BRG_INVALID, "the array is empty: its shape is %s",
+                        describe(rank, shape).text);
+    }
+    if (count > (double)BRG_MAX_VALUES) {
+        return BRG_FAIL(BRG_INVALID, "the shape %s has %.3g values; the limit is %zu",
+                        describe(rank, shape).text, count, BRG_MAX_VALUES);
+    }
+    return BRG_OK;
+}
+
+size_t brg_array_count(const brg_array *array) {
+    size_t count = 1;
+    for (size_t axis = 0; axis < array->rank; axis++) {
+        count *= array->shape[axis];
+    }
+    return count;
+}
+
+brg_status brg_array_new(brg_array *array, size_t rank, const size_t *shape) {
+    *array = (brg_array){0};
+    BRG_TRY(brg_shape_check(rank, shape));
+    brg_array made = {.rank = rank};
+    for (size_t axis = 0; axis < rank; axis++) {
+        made.shape[axis] = shape[axis];
+    }
+    made.values = calloc(brg_array_count(&made), sizeof *made.values);
+    if (!made.values) {
+        return BRG_FAIL(BRG_NO_MEMORY, "out of memory for an array of shape %s",
+                        brg_describe_shape(&made).text);
+    }
+    *array = made;
+    return BRG_OK;
+}
+
+brg_status brg_array_copy(brg_array *copy, const brg_array *array) {
+    BRG_TRY(brg_array_new(copy, array->rank, array->shape));
+    memcpy(copy->values, array->values, brg_array_count(array) * sizeof *array->values);
+    return BRG_OK;
+}
+
+void brg_array_free(brg_array *array) {
+    free(array->values);
+    *array = (brg_array){0};
+}
+
+bool brg_array_same_shape(const brg_array *a, const brg_array *b) {
+    return a->rank == b->rank && memcmp(a->shape, b->shape, a->rank * sizeof *a->shape) == 0;
+}

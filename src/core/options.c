@@ -1,0 +1,212 @@
+#include "core/options.h"
+
+#include "core/error.h"
+
+#include <locale.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Reads all of [text, end) as a number, whatever locale the host program has set. */
+static bool read_number(const char *text, const char *end, double *number) {
+    const locale_t plain = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
+    if (!plain) {
+        return false;
+    }
+    char *stop = NULL;
+    *number = strtod_l(text, &stop, plain);
+    freelocale(plain);
+    return stop != text && stop == end;
+}
+
+/* The place of [text, end) among the option's words, or -1. */
+static int find_word(const brg_option *option, const char *text, const char *end) {
+    const char *word = option->words;
+    for (int place = 0; word && *word; place++) {
+        const size_t length = strcspn(word, "|");
+        if (length == (size_t)(end - text) && strncmp(word, text, length) == 0) {
+            return place;
+        }
+        word += length + (word[length] == '|');
+    }
+    return -1;
+}
+
+static brg_form numeric_form(const brg_option *option) {
+    return (brg_form)(option->forms & (BRG_FORM_NUMBER | BRG_FORM_WHOLE));
+}
+
+/* The form that the text has, without judging the numbers in it. */
+static brg_value parse(const brg_option *option, const char *text) {
+    const char *end = text + strlen(text);
+    const char *colon = strchr(text, ':');
+    brg_value value = {.word = find_word(option, text, end)};
+    if ((option->forms & BRG_FORM_WORD) && value.word >= 0) {
+        value.form = BRG_FORM_WORD;
+    } else if (numeric_form(option) && read_number(text, end, &value.number)) {
+        value.form = numeric_form(option);
+    } else if ((option->forms & BRG_FORM_WORD_SIZE) && colon) {
+        value.word = find_word(option, text, colon);
+        value.form = value.word >= 0 ? BRG_FORM_WORD_SIZE : BRG_FORM_NONE;
+        if (!read_number(colon + 1, end, &value.number)) {
+            value.number = NAN;
+        }
+    } else if ((option->forms & BRG_FORM_INTERVAL) && colon) {
+        value.number = -INFINITY;
+        value.upper = INFINITY;
+        if ((colon == text || read_number(text, colon, &value.number)) &&
+            (colon + 1 == end || read_number(colon + 1, end, &value.upper))) {
+            value.form = BRG_FORM_INTERVAL;
+        }
+    } else if (option->forms & BRG_FORM_TEXT) {
+        value.form = BRG_FORM_TEXT;
+    }
+    return value;
+}
+
+static brg_status check_value(const brg_option *option, const brg_value *value, const char *text) {
+    const char *name = option->info.name;
+    if (value->form == BRG_FORM_NONE) {
+        return BRG_FAIL(BRG_INVALID, "--%s takes %s, not '%s'", name,
+                        option->info.argument ? option->info.argument : "true or false", text);
+    }
+    if (value->form == BRG_FORM_INTERVAL && !(value->number < value->upper)) {
+        return BRG_FAIL(BRG_INVALID, "--%s %s: LO must be below HI", name, text);
+    }
+    const bool whole = value->form == BRG_FORM_WHOLE;
+    const bool fits = value->number >= option->least && value->number <= option->most &&
+                      (!whole || value->number == floor(value->number));
+    if ((value->form & (BRG_FORM_NUMBER | BRG_FORM_WHOLE | BRG_FORM_WORD_SIZE)) && !fits) {
+        return BRG_FAIL(BRG_INVALID,
+                        whole ? "--%s %s: needs a whole number from %.0f to %.0f"
+                              : "--%s %s: needs a number from %g to %g",
+                        name, text, option->least, option->most);
+    }
+    return BRG_OK;
+}
+
+static void clear(brg_value *value) {
+    free(value->text);
+    brg_array_free(&value->array);
+}
+
+static brg_status store(brg_job *job, brg_option_id id, brg_value value, const char *text) {
+    value.given = true;
+    value.text = text ? strdup(text) : NULL;
+    if (text && !value.text) {
+        clear(&value);
+        return BRG_FAIL(BRG_NO_MEMORY, "out of memory for --%s", brg_options[id].info.name);
+    }
+    clear(&job->values[id]);
+    job->values[id] = value;
+    return BRG_OK;
+}
+
+brg_job *brg_job_new(void) {
+    brg_job *job = calloc(1, sizeof *job);
+    for (size_t id = 0; job && id < BRG_OPTION_COUNT; id++) {
+        if (brg_options[id].info.fallback) {
+            job->values[id] = parse(&brg_options[id], brg_options[id].info.fallback);
+        }
+    }
+    return job;
+}
+
+void brg_job_free(brg_job *job) {
+    for (size_t id = 0; job && id < BRG_OPTION_COUNT; id++) {
+        clear(&job->values[id]);
+    }
+    free(job);
+}
+
+bool brg_option_names_file(brg_option_id id, const char *text) {
+    const brg_option *option = &brg_options[id];
+    return (option->forms & BRG_FORM_ARRAY) && parse(option, text).form == BRG_FORM_NONE;
+}
+
+brg_status brg_job_set(brg_job *job, const char *name, const char *text) {
+    brg_option_id id = 0;
+    BRG_TRY(brg_option_find(name, &id));
+    const brg_value value = parse(&brg_options[id], text);
+    BRG_TRY(check_value(&brg_options[id], &value, text));
+    return store(job, id, value, text);
+}
+
+brg_status brg_job_set_number(brg_job *job, const char *name, double number) {
+    brg_option_id id = 0;
+    BRG_TRY(brg_option_find(name, &id));
+    const brg_value value = {.form = numeric_form(&brg_options[id]), .number = number};
+    char text[32];
+    snprintf(text, sizeof text, "%g", number);
+    BRG_TRY(check_value(&brg_options[id], &value, text));
+    return store(job, id, value, NULL);
+}
+
+brg_status brg_job_adopt_array(brg_job *job, brg_option_id id, brg_array *array, const char *file) {
+    const brg_value value = {.form = BRG_FORM_ARRAY, .array = *array};
+    *array = (brg_array){0};
+    BRG_TRY(store(job, id, value, file));
+    if (id == BRG_OPT_DATA) {
+        job->data_axes[0] = '\0';
+        job->data_format = 0;
+    }
+    return BRG_OK;
+}
+
+brg_status brg_job_set_array(brg_job *job, const char *name, const brg_array *array) {
+    brg_option_id id = 0;
+    BRG_TRY(brg_option_find(name, &id));
+    if (!(brg_options[id].forms & BRG_FORM_ARRAY)) {
+        return BRG_FAIL(BRG_INVALID, "--%s does not take an array", name);
+    }
+    if (!array || !array->values) {
+        return BRG_FAIL(BRG_INVALID, "--%s: the array has no values", name);
+    }
+    brg_array copy;
+    const brg_status status = brg_array_copy(&copy, array);
+    if (status != BRG_OK) {
+        return BRG_FAIL(status, "--%s: %s", name, brg_last_error());
+    }
+    return brg_job_adopt_array(job, id, &copy, NULL);
+}
+
+brg_status brg_job_set_operator(brg_job *job, const brg_linear_map *map) {
+    if (!map || !map->forward || !map->adjoint) {
+        return BRG_FAIL(BRG_INVALID, "the operator needs both a forward and an adjoint function");
+    }
+    if (map->rank < 1 || map->rank > 2) {
+        return BRG_FAIL(BRG_INVALID, "the operator's image has %zu axes; it needs 1 or 2",
+                        map->rank);
+    }
+    BRG_TRY(brg_shape_check(map->rank, map->shape));
+    job->custom = *map;
+    return BRG_OK;
+}
+
+void brg_job_set_progress(brg_job *job, brg_progress_callback callback, void *user) {
+    job->progress = callback;
+    job->progress_user = user;
+}
+
+brg_status brg_job_check(const brg_job *job, brg_command command) {
+    for (size_t id = 0; id < BRG_OPTION_COUNT; id++) {
+        if (job->values[id].given && !(brg_options[id].info.commands & command)) {
+            return BRG_FAIL(BRG_INVALID, "--%s does not apply to %s", brg_options[id].info.name,
+                            command == BRG_MAP ? "map" : "simulate");
+        }
+    }
+    return job->values[BRG_OPT_DATA].given ? BRG_OK : BRG_FAIL(BRG_INVALID, "no data were given");
+}
+
+brg_label brg_job_label(const brg_job *job, brg_option_id id) {
+    const char *text = job->values[id].text;
+    brg_label label;
+    if (id == BRG_OPT_DATA) {
+        snprintf(label.text, sizeof label.text, "%s", text ? text : "the data");
+    } else {
+        snprintf(label.text, sizeof label.text, "--%s%s%s", brg_options[id].info.name,
+                 text ? " " : "", text ? text : "");
+    }
+    return label;
+}

@@ -1,0 +1,92 @@
+/* The option table, and jobs: the values that a user has given it. */
+#ifndef BRG_CORE_OPTIONS_H
+#define BRG_CORE_OPTIONS_H
+
+#include "core/array.h"
+
+typedef enum brg_option_id {
+    BRG_OPT_DATA,
+    BRG_OPT_PSF,
+    BRG_OPT_BOUNDARY,
+    BRG_OPT_MASK,
+    BRG_OPT_AXES,
+    BRG_OPT_SIGMA,
+    BRG_OPT_PRIOR,
+    BRG_OPT_LAMBDA,
+    BRG_OPT_NONNEG,
+    BRG_OPT_BOUNDS,
+    BRG_OPT_ESS,
+    BRG_OPT_TOL,
+    BRG_OPT_SAMPLER,
+    BRG_OPT_LEVEL,
+    BRG_OPT_KEEP,
+    BRG_OPT_SEED,
+    BRG_OPT_CHAINS,
+    BRG_OPT_THREADS,
+    BRG_OPT_MAX_SECONDS,
+    BRG_OPT_DEVICE,
+    BRG_OPT_FORMAT,
+    BRG_OPTION_COUNT
+} brg_option_id;
+
+/* The forms a value may take. An option accepts any combination. */
+typedef enum brg_form {
+    BRG_FORM_NONE = 0,
+    BRG_FORM_NUMBER = 1,
+    BRG_FORM_WHOLE = 2,     /* a whole number */
+    BRG_FORM_WORD = 4,      /* one of the option's words */
+    BRG_FORM_WORD_SIZE = 8, /* WORD:NUMBER */
+    BRG_FORM_INTERVAL = 16, /* LO:HI, where either may be left out */
+    BRG_FORM_TEXT = 32,
+    BRG_FORM_ARRAY = 64
+} brg_form;
+
+typedef struct brg_option {
+    brg_option_info info;
+    unsigned forms;
+    const char *words; /* separated by '|' */
+    double least, most;
+} brg_option;
+
+typedef struct brg_value {
+    brg_form form; /* BRG_FORM_NONE if neither given nor defaulted */
+    bool given;
+    int word;      /* its place among the option's words; for a switch, 1 if on */
+    double number; /* also WORD:NUMBER's number, and an interval's low end */
+    double upper;  /* an interval's high end */
+    char *text;    /* as given; for an array the file it came from, or NULL */
+    brg_array array;
+} brg_value;
+
+struct brg_job {
+    brg_value values[BRG_OPTION_COUNT];
+    brg_linear_map custom; /* in use if custom.forward is set */
+    brg_progress_callback progress;
+    void *progress_user;
+    /* What the data's file says of itself: its axes' letters, or "", and the place among the words
+     * of --format that results take by default. */
+    char data_axes[BRG_MAX_RANK + 1];
+    int data_format;
+};
+
+extern const brg_option brg_options[BRG_OPTION_COUNT];
+
+brg_status brg_option_find(const char *name, brg_option_id *id);
+
+/* Whether `text` can only be meant as the name of a file that holds this option's array. */
+bool brg_option_names_file(brg_option_id id, const char *text);
+
+/* Takes over the array, even on failure. `file` is for messages and config.json; it may be NULL. */
+brg_status brg_job_adopt_array(brg_job *job, brg_option_id id, brg_array *array, const char *file);
+
+/* Refuses a job with no data, or with an option that the command does not use. */
+brg_status brg_job_check(const brg_job *job, brg_command command);
+
+typedef struct brg_label {
+    char text[320];
+} brg_label;
+
+/* How messages name a value: "--psf kernel.png", "--lambda", "photo.png", "the data". */
+brg_label brg_job_label(const brg_job *job, brg_option_id id);
+
+#endif

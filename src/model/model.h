@@ -1,0 +1,53 @@
+/* The posterior exp(-phi), with phi(x) = data term + lambda J(x) + constraint. */
+#ifndef BRG_MODEL_MODEL_H
+#define BRG_MODEL_MODEL_H
+
+#include "core/run.h"
+#include "operators/operator.h"
+
+/* The data term is the sum of precision * weights[i] * (data[i] - (Ax)[i])^2 / 2. */
+typedef struct brg_noise {
+    const double *data;    /* 0 where unobserved */
+    const double *weights; /* from 0, unobserved, to 1; all 0 or 1 under a single sigma */
+    double precision;      /* 1/sigma^2 at weight 1 */
+    size_t observed;
+} brg_noise;
+
+/* In the order of the words of --prior. */
+typedef enum brg_prior_kind { BRG_PRIOR_TV, BRG_PRIOR_TV_ANISO } brg_prior_kind;
+
+/* J(x) sums Euclidean norms of groups of the transform's output. With g groups in all, group i is
+ * the entries i, i + g, ... */
+typedef struct brg_prior {
+    const brg_operator *transform;
+    size_t group_size;
+    size_t rank; /* of the transform */
+} brg_prior;
+
+typedef struct brg_model {
+    const brg_operator *op;
+    brg_noise noise;
+    brg_prior prior;
+    double lambda;
+    double lower, upper; /* infinite where there is no bound */
+} brg_model;
+
+brg_status brg_prior_new(brg_arena *arena, brg_pool *pool, brg_prior_kind kind, brg_grid image,
+                         brg_prior *prior);
+
+bool brg_model_bounded(const brg_model *model);
+
+/* Refuses, with the reason, a model whose posterior cannot be normalised. */
+brg_status brg_model_check_proper(const brg_model *model, brg_run *run);
+
+/* Scratch space for evaluating phi in double precision. It follows changes to the model's lambda
+ * and precision. */
+typedef struct brg_evaluator brg_evaluator;
+
+brg_status brg_evaluator_new(brg_arena *arena, brg_pool *pool, const brg_model *model,
+                             brg_evaluator **evaluator);
+
+/* phi(x) without the constraint, and a subgradient of that unless `gradient` is NULL. */
+brg_status brg_evaluate(brg_evaluator *evaluator, const double *x, double *phi, double *gradient);
+
+#endif

@@ -1,0 +1,69 @@
+/* Linear maps between grids: forward models and the priors' transforms.
+ *
+ * An operator gives forward and adjoint, and may offer more. Algorithms ask what it offers, never
+ * which one it is. Each lives in the arena it was made in, and serves one call at a time. */
+#ifndef BRG_OPERATORS_OPERATOR_H
+#define BRG_OPERATORS_OPERATOR_H
+
+#include "core/arena.h"
+#include "core/array.h"
+#include "core/pool.h"
+
+/* In the order of the words of --boundary. `reflect` repeats the edge pixel: c b a | a b c. */
+typedef enum brg_boundary {
+    BRG_BOUNDARY_UNKNOWN,
+    BRG_BOUNDARY_PERIODIC,
+    BRG_BOUNDARY_REFLECT,
+    BRG_BOUNDARY_ZERO
+} brg_boundary;
+
+/* One axis of a convolution. The image is extended to data + taps - 1 cells, and datum i is the
+ * sum over k of kernel[k] * extended[i + taps - 1 - k]. */
+typedef struct brg_convolution_axis {
+    size_t taps, origin;
+    size_t pixels, data;     /* equal, unless the boundary is unknown: then pixels = cells */
+    const ptrdiff_t *source; /* for each cell, the pixel that it repeats, or -1 for zero */
+} brg_convolution_axis;
+
+/* The same convolution in every plane. */
+typedef struct brg_convolution {
+    brg_convolution_axis y, x;
+    const double *kernel; /* y.taps rows of x.taps */
+    brg_boundary boundary;
+} brg_convolution;
+
+typedef struct brg_operator brg_operator;
+
+struct brg_operator {
+    brg_grid input, output;
+    brg_window frame; /* the part of the input that results report */
+
+    /* Both overwrite their output, and fail only where a user's callback does. */
+    brg_status (*forward)(const brg_operator *self, const double *input, double *output);
+    brg_status (*adjoint)(const brg_operator *self, const double *output, double *input);
+
+    /* Offers, NULL where absent. */
+    const brg_convolution *convolution;
+};
+
+/* A kernel of rows x cols values, and the index of its origin on each axis. */
+typedef struct brg_kernel {
+    size_t rows, cols, origin_row, origin_col;
+    const double *values;
+} brg_kernel;
+
+/* Convolution onto the grid `data`. Unless the boundary is unknown, the kernel must be no larger
+ * than a plane. Copies the kernel. A 1 x 1 kernel needs no FFT, and so gives the identity. */
+brg_status brg_blur_new(brg_arena *arena, brg_pool *pool, brg_grid data, brg_kernel kernel,
+                        brg_boundary boundary, const brg_operator **op);
+
+/* Forward differences within each plane, zero past the last pixel. The output holds one image of
+ * differences per axis: along x and then, if there is more than one row, along y. */
+brg_status brg_gradient_new(brg_arena *arena, brg_pool *pool, brg_grid image,
+                            const brg_operator **op);
+
+/* A user's own map, refused unless it passes the dot test with finite values. */
+brg_status brg_custom_new(brg_arena *arena, const brg_linear_map *map, brg_grid data,
+                          const brg_operator **op);
+
+#endif

@@ -1,0 +1,20 @@
+/* The MAP estimate. */
+#ifndef BRG_OPTIMIZE_MAP_H
+#define BRG_OPTIMIZE_MAP_H
+
+#include "model/model.h"
+
+typedef struct brg_map_report {
+    double objective;      /* phi at the returned image */
+    double gap;            /* to the minimum, over max(objective, 1): a bound or an estimate */
+    const char *criterion; /* which of the two: "duality gap" or "scaled residuals" */
+    size_t iterations;
+    bool converged;
+} brg_map_report;
+
+/* Minimises phi until the gap is within `tolerance` or the run stops it, and writes an image that
+ * meets the constraint. Progress is reported under the name `stage`. */
+brg_status brg_solve_map(const brg_model *model, brg_run *run, const char *stage, double tolerance,
+                         double *image, brg_map_report *report);
+
+#endif

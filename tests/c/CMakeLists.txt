@@ -1,0 +1,14 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+# Only the tests of files link them, which shows that the numerical core stands without.
+file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
+foreach(source ${test_sources})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  if(name MATCHES "^test_io")
+    target_link_libraries(${name} PRIVATE bregma_io PkgConfig::CMOCKA)
+  else()
+    target_link_libraries(${name} PRIVATE bregma_core PkgConfig::CMOCKA)
+  endif()
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
