@@ -3,6 +3,7 @@
 #define BRG_MODEL_MODEL_H
 
 #include "core/run.h"
+#include "kernels/energy.h"
 #include "operators/operator.h"
 
 /* The data term is the sum of precision * weights[i] * (data[i] - (Ax)[i])^2 / 2. */
@@ -35,7 +36,13 @@ typedef struct brg_model {
 brg_status brg_prior_new(brg_arena *arena, brg_pool *pool, brg_prior_kind kind, brg_grid image,
                          brg_prior *prior);
 
+size_t brg_prior_groups(const brg_prior *prior);
+
 bool brg_model_bounded(const brg_model *model);
+
+/* Parts of the two terms, as kernels take them. */
+brg_gaussian_run brg_model_data_run(const brg_model *model, size_t start, size_t count);
+brg_group_run brg_model_group_run(const brg_model *model, size_t count);
 
 /* Refuses, with the reason, a model whose posterior cannot be normalised. */
 brg_status brg_model_check_proper(const brg_model *model, brg_run *run);

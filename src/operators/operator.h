@@ -7,7 +7,8 @@
 
 #include "core/arena.h"
 #include "core/array.h"
-#include "core/pool.h"
+#include "core/run.h"
+#include "operators/fourier.h"
 
 /* In the order of the words of --boundary. `reflect` repeats the edge pixel: c b a | a b c. */
 typedef enum brg_boundary {
@@ -32,6 +33,21 @@ typedef struct brg_convolution {
     brg_boundary boundary;
 } brg_convolution;
 
+/* Copies the pixels into the cells of the extended image, and its adjoint: adds the cells up. */
+void brg_extend(brg_pool *pool, const brg_convolution *convolution, size_t planes,
+                const double *pixels, double *cells);
+void brg_fold(brg_pool *pool, const brg_convolution *convolution, size_t planes,
+              const double *cells, double *pixels);
+
+/* An operator as some rows of a circulant matrix, which acts on the grid of `fourier`. */
+typedef struct brg_circulant {
+    const brg_fourier *fourier;
+    const double *transfer; /* the complex eigenvalues, over the number of values in a plane */
+    brg_window input, output;
+    /* Whether `input` holds the extended image of the convolution, with the pixels at `output`. */
+    bool extended;
+} brg_circulant;
+
 typedef struct brg_operator brg_operator;
 
 struct brg_operator {
@@ -44,7 +60,14 @@ struct brg_operator {
 
     /* Offers, NULL where absent. */
     const brg_convolution *convolution;
+    const brg_circulant *circulant;
+    /* The eigenvalue of a circulant that bounds A'A from above, on any periodic grid that holds the
+     * input, at the frequency where the negative Laplacian has the given one. */
+    double (*spectrum)(const brg_operator *self, double laplacian);
 };
+
+/* An upper bound on the largest eigenvalue of A'A. */
+brg_status brg_operator_bound(const brg_operator *op, brg_run *run, double *bound);
 
 /* A kernel of rows x cols values, and the index of its origin on each axis. */
 typedef struct brg_kernel {

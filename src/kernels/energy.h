@@ -1,0 +1,34 @@
+/* The terms of phi on runs of doubles. */
+#ifndef BRG_KERNELS_ENERGY_H
+#define BRG_KERNELS_ENERGY_H
+
+#include "kernels/isa.h"
+
+/* Runs of the arrays of a Gaussian data term. */
+typedef struct brg_gaussian_run {
+    const double *data, *weights;
+    double precision;
+    size_t count;
+} brg_gaussian_run;
+
+/* `count` groups of `size` values each. A group's values lie `stride` apart. */
+typedef struct brg_group_run {
+    size_t count, size, stride;
+    double lambda;
+} brg_group_run;
+
+/* Each returns the term's value at `values`, and leaves a subgradient in their place. */
+typedef struct brg_energy_kernels {
+    double (*gaussian)(brg_gaussian_run run, double *values);
+    double (*norms)(brg_group_run run, double *values);
+} brg_energy_kernels;
+
+BRG_DECLARE_KERNELS(brg_energy_kernels)
+
+/* Calls a function of (run, size, ...) with the usual sizes as constants, so that it vectorises. */
+#define BRG_BY_GROUP_SIZE(function, run, ...)                                                      \
+    ((run).size == 1   ? function(run, 1, __VA_ARGS__)                                             \
+     : (run).size == 2 ? function(run, 2, __VA_ARGS__)                                             \
+                       : function(run, (run).size, __VA_ARGS__))
+
+#endif

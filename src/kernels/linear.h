@@ -1,0 +1,25 @@
+/* Linear algebra on runs of doubles. An output may be one of the inputs, unless it says otherwise.
+ * Complex values are pairs of doubles. */
+#ifndef BRG_KERNELS_LINEAR_H
+#define BRG_KERNELS_LINEAR_H
+
+#include "kernels/isa.h"
+
+typedef struct brg_linear_kernels {
+    double (*dot)(const double *x, const double *y, size_t count);
+    double (*squared_distance)(const double *x, const double *y, size_t count);
+    /* out = a x + b y */
+    void (*combine)(double a, const double *x, double b, const double *y, double *out,
+                    size_t count);
+    /* z *= h, or with a sign of -1 its conjugate, for `count` complex values */
+    void (*multiply)(const double *h, double sign, double *z, size_t count);
+    /* out[i] += x[i - 1] - x[i], taking x[-1] and x[count - 1] as 0. They must not overlap. */
+    void (*add_divergence)(const double *x, double *out, size_t count);
+    /* Of a complex matrix, into another. Strides count complex values. */
+    void (*transpose)(const double *from, size_t from_stride, double *to, size_t to_stride,
+                      size_t rows, size_t cols);
+} brg_linear_kernels;
+
+BRG_DECLARE_KERNELS(brg_linear_kernels)
+
+#endif

@@ -1,0 +1,63 @@
+/* Filtering on a periodic grid, through FFTW. Results do not depend on the thread count.
+ *
+ * A plane's spectrum holds cols/2 + 1 lines, one for each frequency along x, of `rows` complex
+ * values each. Neither direction is normalised. */
+#ifndef BRG_OPERATORS_FOURIER_H
+#define BRG_OPERATORS_FOURIER_H
+
+#include "core/arena.h"
+#include "core/array.h"
+#include "core/pool.h"
+
+/* Lives in its arena, and serves one call at a time. */
+typedef struct brg_fourier brg_fourier;
+
+enum { BRG_CHANNELS = 2, BRG_MAX_PATCHES = 3 };
+
+/* The least length from `least` on that transforms fast. */
+size_t brg_fourier_length(size_t least);
+
+brg_status brg_fourier_new(brg_arena *arena, brg_pool *pool, brg_grid grid,
+                           const brg_fourier **fourier);
+brg_grid brg_fourier_grid(const brg_fourier *fourier);
+
+/* The complex values in one plane's spectrum. */
+static inline size_t brg_spectrum_count(brg_grid grid) {
+    return (grid.cols / 2 + 1) * grid.rows;
+}
+
+/* A dense array that stands for one window in each plane of a channel. Only an input's window may
+ * wrap around the edges of the grid. */
+typedef struct brg_input_patch {
+    const double *values;
+    brg_window window;
+    size_t channel;
+} brg_input_patch;
+
+typedef struct brg_output_patch {
+    double *values;
+    brg_window window;
+    size_t channel;
+} brg_output_patch;
+
+/* `count` complex values of one plane's spectrum, from `start` on, in each channel. */
+typedef struct brg_band {
+    size_t plane, start, count;
+    double *channel[BRG_CHANNELS];
+} brg_band;
+
+typedef struct brg_filter {
+    size_t planes;
+    /* Each list ends at the first patch without values, and uses channel 0 if it uses any. The
+     * inputs of a channel are added. */
+    brg_input_patch inputs[BRG_MAX_PATCHES];
+    brg_output_patch outputs[BRG_MAX_PATCHES];
+    /* Turns the inputs' spectra into the outputs', in place and on any thread. */
+    double (*apply)(const void *context, const brg_band *band);
+    const void *context;
+} brg_filter;
+
+/* Returns the sum of what `apply` returned, as if it had seen the mirrored frequencies too. */
+double brg_fourier_filter(const brg_fourier *fourier, const brg_filter *filter);
+
+#endif
