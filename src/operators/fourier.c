@@ -126,7 +126,7 @@ brg_grid brg_fourier_grid(const brg_fourier *fourier) {
 typedef struct pass {
     const brg_fourier *f;
     const brg_filter *filter;
-    bool reads[BRG_CHANNELS], writes[BRG_CHANNELS];
+    size_t read, written; /* how many channels */
 } pass;
 
 static double *line_of(const brg_fourier *f, size_t channel, size_t plane, size_t line) {
@@ -192,7 +192,7 @@ static double forward_rows(const void *context, size_t start, size_t count, size
     const brg_fourier *f = p->f;
     for (size_t index = start; index < start + count; index++) {
         const block b = block_at(f, index, worker);
-        for (size_t c = 0; c < BRG_CHANNELS && p->reads[c]; c++) {
+        for (size_t c = 0; c < p->read; c++) {
             for (size_t i = 0; i < b.rows; i++) {
                 double *spectrum = b.spectra + 2 * i * f->block_stride;
                 if (gather_row(p, c, b.plane, b.top + i, b.row)) {
@@ -213,7 +213,7 @@ static double inverse_rows(const void *context, size_t start, size_t count, size
     const brg_fourier *f = p->f;
     for (size_t index = start; index < start + count; index++) {
         const block b = block_at(f, index, worker);
-        for (size_t c = 0; c < BRG_CHANNELS && p->writes[c]; c++) {
+        for (size_t c = 0; c < p->written; c++) {
             f->kernels->transpose(line_of(f, c, b.plane, 0) + 2 * b.top, f->line_stride, b.spectra,
                                   f->block_stride, f->lines, b.rows);
             for (size_t i = 0; i < b.rows; i++) {
@@ -242,13 +242,15 @@ static double filter_band(const pass *p, size_t plane, size_t line, size_t lines
     brg_band band = {.plane = plane, .start = line * rows, .count = lines * rows};
     for (size_t c = 0; c < BRG_CHANNELS; c++) {
         band.channel[c] = f->scratch + worker * f->scratch_size + c * f->band_size;
-        if (p->reads[c]) {
+        if (c < p->read) {
             transform_lines(f, LINE_FORWARD, line_of(f, c, plane, line), f->line_stride,
                             band.channel[c], rows, lines);
+        } else if (c < p->written) {
+            memset(band.channel[c], 0, 2 * band.count * sizeof(double));
         }
     }
     const double sum = p->filter->apply(p->filter->context, &band);
-    for (size_t c = 0; c < BRG_CHANNELS && p->writes[c]; c++) {
+    for (size_t c = 0; c < p->written; c++) {
         transform_lines(f, LINE_INVERSE, band.channel[c], rows, line_of(f, c, plane, line),
                         f->line_stride, lines);
     }
@@ -274,17 +276,18 @@ double brg_fourier_filter(const brg_fourier *fourier, const brg_filter *filter) 
     const brg_fourier *f = fourier;
     pass p = {.f = f, .filter = filter};
     for (size_t i = 0; i < BRG_MAX_PATCHES; i++) {
-        p.reads[filter->inputs[i].channel] |= filter->inputs[i].values != NULL;
-        p.writes[filter->outputs[i].channel] |= filter->outputs[i].values != NULL;
+        p.read = brg_max(p.read, filter->inputs[i].values ? filter->inputs[i].channel + 1 : 0);
+        p.written =
+            brg_max(p.written, filter->outputs[i].values ? filter->outputs[i].channel + 1 : 0);
     }
     const size_t blocks = filter->planes * f->blocks;
     const size_t block_size = brg_min(BLOCK_ROWS, f->grid.rows) * f->grid.cols;
-    if (p.reads[0]) {
+    if (p.read > 0) {
         brg_run_spans(f->pool, blocks, block_size, forward_rows, &p);
     }
     const double sum =
         brg_run_spans(f->pool, filter->planes * f->lines, 2 * f->grid.rows, filter_lines, &p);
-    if (p.writes[0]) {
+    if (p.written > 0) {
         brg_run_spans(f->pool, blocks, block_size, inverse_rows, &p);
     }
     return sum;

@@ -48,8 +48,7 @@ typedef struct brg_band {
 
 typedef struct brg_filter {
     size_t planes;
-    /* Each list ends at the first patch without values, and uses channel 0 if it uses any. The
-     * inputs of a channel are added. */
+    /* Each list ends at the first patch without values. A channel holds the sum of its inputs. */
     brg_input_patch inputs[BRG_MAX_PATCHES];
     brg_output_patch outputs[BRG_MAX_PATCHES];
     /* Turns the inputs' spectra into the outputs', in place and on any thread. */

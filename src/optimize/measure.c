@@ -1,0 +1,99 @@
+/* What the state says about the distance to the minimum. */
+#include "core/spans.h"
+#include "operators/vectors.h"
+#include "optimize/splitting.h"
+
+#include <math.h>
+
+typedef struct weighing {
+    const brg_splitting *s;
+    const double *power;
+} weighing;
+
+static double weigh_band(const void *context, const brg_band *band) {
+    const weighing *w = context;
+    const size_t at = 2 * (band->plane * w->s->frequencies + band->start);
+    return w->s->proximal->weighted_distance(w->power + band->start, w->s->image + at,
+                                             w->s->earlier_image + at, band->count);
+}
+
+void brg_splitting_mark(brg_splitting *s, brg_movement moved[BRG_TERM_COUNT]) {
+    for (size_t id = 0; id < BRG_TERM_COUNT; id++) {
+        const brg_term *term = &s->terms[id];
+        moved[id] = (brg_movement){0};
+        if (term->power) {
+            const weighing w = {s, term->power};
+            const brg_filter filter = {.planes = s->planes, .apply = weigh_band, .context = &w};
+            moved[id].primal = sqrt(brg_fourier_filter(s->fourier, &filter) / s->volume);
+        }
+        if (term->dual) {
+            moved[id].dual =
+                sqrt(brg_squared_distance(s->pool, term->dual, term->earlier_dual, term->count));
+            brg_scale(s->pool, 1, term->dual, term->earlier_dual, term->count);
+        }
+    }
+    brg_scale(s->pool, 1, s->image, s->earlier_image, 2 * s->planes * s->frequencies);
+}
+
+static double prior_minorant(const brg_splitting *s) {
+    const brg_term *term = &s->terms[BRG_TERM_PRIOR];
+    return term->dual ? brg_dot(s->pool, term->dual, term->product, term->count) : 0;
+}
+
+static double data_span(const void *context, size_t start, size_t count, size_t worker) {
+    (void)worker;
+    const brg_splitting *s = context;
+    const brg_term *term = &s->terms[BRG_TERM_DATA];
+    return s->proximal->gaussian_minorant(brg_model_data_run(s->model, start, count),
+                                          term->product + start, term->dual + start);
+}
+
+static double constraint_span(const void *context, size_t start, size_t count, size_t worker) {
+    (void)worker;
+    const brg_splitting *s = context;
+    const brg_term *term = &s->terms[BRG_TERM_CONSTRAINT];
+    double sum = 0;
+    for (size_t i = start; i < start + count; i++) {
+        sum += term->dual[i] * (term->product[i] - s->point[i]);
+    }
+    return sum;
+}
+
+brg_status brg_splitting_lagrangian(brg_splitting *s, double *value) {
+    const brg_term *data = &s->terms[BRG_TERM_DATA];
+    const brg_term *constraint = &s->terms[BRG_TERM_CONSTRAINT];
+    *value = prior_minorant(s);
+    if (data->dual) {
+        *value += brg_run_spans(s->pool, data->count, 1, data_span, s);
+    } else {
+        const brg_model *m = s->model;
+        BRG_TRY(m->op->forward(m->op, s->probe, s->blurred));
+        *value +=
+            m->noise.precision / 2 *
+            brg_squared_distance(s->pool, s->blurred, m->noise.data, brg_grid_count(m->op->output));
+    }
+    if (constraint->dual) {
+        *value += brg_run_spans(s->pool, constraint->count, 1, constraint_span, s);
+    }
+    return BRG_OK;
+}
+
+bool brg_splitting_has_floor(const brg_splitting *s) {
+    const brg_operator *op = s->model->op;
+    const brg_term *data = &s->terms[BRG_TERM_DATA];
+    return !op->circulant && !data->op && s->terms[BRG_TERM_PRIOR].dual &&
+           s->model->noise.observed == brg_grid_count(op->output);
+}
+
+static double floor_span(const void *context, size_t start, size_t count, size_t worker) {
+    (void)worker;
+    const brg_splitting *s = context;
+    return s->proximal->gaussian_floor(brg_model_data_run(s->model, start, count),
+                                       brg_model_box(s->model), s->probe + start,
+                                       s->terms[BRG_TERM_PRIOR].force + start);
+}
+
+double brg_splitting_floor(brg_splitting *s) {
+    return prior_minorant(s) +
+           brg_run_spans(s->pool, brg_grid_count(s->model->op->input), 1, floor_span, s);
+}

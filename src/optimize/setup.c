@@ -1,0 +1,207 @@
+/* Laying a model out as terms, by what its operators offer. */
+#include "operators/vectors.h"
+#include "optimize/splitting.h"
+
+#include <math.h>
+
+static bool is_identity(const brg_operator *op) {
+    const brg_convolution *c = op->convolution;
+    return c && c->y.taps * c->x.taps == 1 && c->kernel[0] == 1;
+}
+
+/* Then the data term is a circulant quadratic, which the primal step minimises as it stands. */
+static bool data_are_circulant(const brg_splitting *s) {
+    const brg_model *model = s->model;
+    const size_t count = brg_grid_count(model->op->output);
+    bool uniform = (model->op->circulant || is_identity(model->op)) &&
+                   (double)count == (double)s->planes * s->volume;
+    for (size_t i = 0; uniform && i < count; i++) {
+        uniform = model->noise.weights[i] == 1;
+    }
+    return uniform;
+}
+
+static brg_status lay_out_grid(brg_splitting *s, brg_arena *arena) {
+    const brg_grid image = s->model->op->input;
+    const brg_circulant *circulant = s->model->op->circulant;
+    s->planes = image.planes;
+    s->pixels = s->cells = (brg_window){0, 0, image.rows, image.cols};
+    if (circulant) {
+        s->fourier = circulant->fourier;
+        s->extended = circulant->extended;
+        s->cells = circulant->input;
+        s->pixels = s->extended ? circulant->output : circulant->input;
+    } else {
+        const brg_grid padded = {image.planes, brg_fourier_length(image.rows),
+                                 brg_fourier_length(image.cols)};
+        BRG_TRY(brg_fourier_new(arena, s->pool, padded, &s->fourier));
+    }
+    const brg_grid grid = brg_fourier_grid(s->fourier);
+    s->frequencies = brg_spectrum_count(grid);
+    s->volume = (double)(grid.rows * grid.cols);
+    s->image = BRG_NEW(arena, double, 2 * s->planes * s->frequencies);
+    s->earlier_image = BRG_NEW(arena, double, 2 * s->planes * s->frequencies);
+    s->inverse = BRG_NEW(arena, double, s->frequencies);
+    s->probe = BRG_NEW(arena, double, brg_grid_count(image));
+    return brg_arena_status(arena);
+}
+
+static void add_term(brg_splitting *s, brg_arena *arena, brg_term_id id, brg_term term) {
+    term.power = BRG_NEW(arena, double, s->frequencies);
+    if (term.count > 0) {
+        term.dual = BRG_NEW(arena, double, term.count);
+        term.earlier_dual = BRG_NEW(arena, double, term.count);
+        const bool is_probe = !term.op && term.channel == 0 && !s->extended;
+        term.product = is_probe ? s->probe : BRG_NEW(arena, double, term.count);
+        term.force = term.op ? BRG_NEW(arena, double, brg_grid_count(term.op->input)) : term.dual;
+    }
+    s->terms[id] = term;
+}
+
+static brg_term term_of(const brg_splitting *s, const brg_operator *op) {
+    brg_term term = {.count = brg_grid_count(op->output), .window = s->pixels};
+    if (op->circulant) {
+        term.window = op->circulant->output;
+        term.channel = 1;
+    } else if (!is_identity(op)) {
+        term.op = op;
+    }
+    return term;
+}
+
+static brg_status add_terms(brg_splitting *s, brg_arena *arena) {
+    const brg_model *model = s->model;
+    if (data_are_circulant(s)) {
+        s->target = BRG_NEW(arena, double, 2 * s->planes * s->frequencies);
+        s->blurred = BRG_NEW(arena, double, brg_grid_count(model->op->output));
+    }
+    add_term(s, arena, BRG_TERM_DATA, s->target ? (brg_term){0} : term_of(s, model->op));
+    if (model->lambda > 0) {
+        add_term(s, arena, BRG_TERM_PRIOR, term_of(s, model->prior.transform));
+    }
+    if (brg_model_bounded(model) || s->extended) {
+        const size_t cells = s->planes * s->cells.rows * s->cells.cols;
+        add_term(s, arena, BRG_TERM_CONSTRAINT, (brg_term){.count = cells, .window = s->cells});
+        s->point = BRG_NEW(arena, double, cells);
+    }
+    if (s->extended) {
+        s->tied = BRG_NEW(arena, double, brg_grid_count(model->op->input));
+        s->shares = BRG_NEW(arena, double, brg_grid_count(model->op->input));
+    }
+    return brg_arena_status(arena);
+}
+
+static void fill(double *values, size_t count, double value) {
+    for (size_t i = 0; i < count; i++) {
+        values[i] = value;
+    }
+}
+
+/* The eigenvalue of the negative second difference. */
+static double bending(size_t frequency, size_t length) {
+    const double sine = sin(M_PI * (double)frequency / (double)length);
+    return 4 * sine * sine;
+}
+
+static void sample_spectrum(const brg_splitting *s, const brg_operator *op, double *power) {
+    const brg_grid grid = brg_fourier_grid(s->fourier);
+    for (size_t i = 0; i < grid.rows; i++) {
+        power[i] = bending(i, grid.rows);
+    }
+    for (size_t line = grid.cols / 2 + 1; line-- > 0;) { /* line 0 last: the others read it */
+        const double along_x = bending(line, grid.cols);
+        for (size_t i = 0; i < grid.rows; i++) {
+            power[line * grid.rows + i] = op->spectrum(op, along_x + power[i]);
+        }
+    }
+}
+
+static brg_status find_power(const brg_splitting *s, const brg_operator *op, brg_run *run,
+                             double *power) {
+    if (op->circulant) {
+        for (size_t i = 0; i < s->frequencies; i++) {
+            const double *h = op->circulant->transfer + 2 * i;
+            power[i] = s->volume * s->volume * (h[0] * h[0] + h[1] * h[1]);
+        }
+    } else if (op->spectrum) {
+        sample_spectrum(s, op, power);
+    } else {
+        double bound;
+        BRG_TRY(brg_operator_bound(op, run, &bound));
+        fill(power, s->frequencies, bound);
+    }
+    return BRG_OK;
+}
+
+static void count_shares(const brg_splitting *s) {
+    fill(s->point, s->terms[BRG_TERM_CONSTRAINT].count, 1);
+    brg_fold(s->pool, s->model->op->convolution, s->planes, s->point, s->shares);
+    for (size_t i = 0; i < brg_grid_count(s->model->op->input); i++) {
+        s->shares[i] = 1 / s->shares[i];
+    }
+}
+
+typedef struct analysis {
+    const brg_splitting *s;
+    const brg_circulant *adjoint_of; /* applied on the way, unless NULL */
+    double *spectrum;
+} analysis;
+
+static double store_band(const void *context, const brg_band *band) {
+    const analysis *a = context;
+    double *values = band->channel[0];
+    if (a->adjoint_of) {
+        a->s->linear->multiply(a->adjoint_of->transfer + 2 * band->start, -1, values, band->count);
+    }
+    a->s->linear->combine(a->adjoint_of ? a->s->volume : 1, values, 0, values,
+                          a->spectrum + 2 * (band->plane * a->s->frequencies + band->start),
+                          2 * band->count);
+    return 0;
+}
+
+static void analyse(analysis a, const double *cells) {
+    const brg_filter filter = {.planes = a.s->planes,
+                               .inputs = {{cells, a.s->cells, 0}},
+                               .apply = store_band,
+                               .context = &a};
+    brg_fourier_filter(a.s->fourier, &filter);
+}
+
+brg_status brg_splitting_init(brg_splitting *s, brg_arena *arena, const brg_model *model,
+                              brg_run *run) {
+    *s = (brg_splitting){.model = model,
+                         .pool = run->pool,
+                         .linear = brg_linear_kernels_for(brg_isa_best()),
+                         .proximal = brg_proximal_kernels_for(brg_isa_best())};
+    BRG_TRY(lay_out_grid(s, arena));
+    BRG_TRY(add_terms(s, arena));
+    BRG_TRY(find_power(s, model->op, run, s->terms[BRG_TERM_DATA].power));
+    if (s->terms[BRG_TERM_PRIOR].power) {
+        BRG_TRY(find_power(s, model->prior.transform, run, s->terms[BRG_TERM_PRIOR].power));
+    }
+    if (s->terms[BRG_TERM_CONSTRAINT].power) {
+        fill(s->terms[BRG_TERM_CONSTRAINT].power, s->frequencies, 1);
+    }
+    if (s->extended) {
+        count_shares(s);
+    }
+    if (s->target) {
+        analyse((analysis){s, model->op->circulant, s->target}, model->noise.data);
+    }
+    return BRG_OK;
+}
+
+brg_status brg_splitting_start(brg_splitting *s, const double *image) {
+    const brg_model *model = s->model;
+    if (s->extended) {
+        brg_extend(s->pool, model->op->convolution, s->planes, image, s->point);
+    }
+    analyse((analysis){s, NULL, s->image}, s->extended ? s->point : image);
+    const brg_term *data = &s->terms[BRG_TERM_DATA];
+    if (data->dual) {
+        BRG_TRY(model->op->forward(model->op, image, data->dual));
+        brg_energy_kernels_for(brg_isa_best())
+            ->gaussian(brg_model_data_run(model, 0, data->count), data->dual);
+    }
+    return BRG_OK;
+}

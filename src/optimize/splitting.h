@@ -1,0 +1,92 @@
+/* The MAP solver's state and steps: relaxed primal-dual splitting with a circulant metric.
+ *
+ * phi is a sum of terms f(Kx), each with a dual y, a step rho, and a circulant S >= K'K. With
+ * M = sum of rho S and d = M^-1 (sum of K'y), an iteration moves x by -d and each y to the prox of
+ * rho f* at y + rho K(x - 2d), both times the relaxation. x - 2d is called the probe. */
+#ifndef BRG_OPTIMIZE_SPLITTING_H
+#define BRG_OPTIMIZE_SPLITTING_H
+
+#include "kernels/linear.h"
+#include "kernels/proximal.h"
+#include "model/model.h"
+
+typedef enum brg_term_id {
+    BRG_TERM_DATA,
+    BRG_TERM_PRIOR,
+    BRG_TERM_CONSTRAINT, /* the bounds, and the ties within an extended image */
+    BRG_TERM_COUNT
+} brg_term_id;
+
+typedef struct brg_term {
+    double rho;
+    double *power; /* the eigenvalues of S; NULL if the model has no such term */
+    /* NULL, like all that follows, for a data term that the primal step takes whole. */
+    double *dual;
+    double *earlier_dual;
+    double *product; /* K times the probe */
+    size_t count;    /* of values in each of these */
+    /* K takes a window of a channel, and then applies `op` unless that is NULL. */
+    brg_window window;
+    size_t channel;
+    const brg_operator *op;
+    double *force; /* op's adjoint of the dual */
+} brg_term;
+
+typedef struct brg_splitting {
+    const brg_model *model;
+    brg_pool *pool;
+    const brg_linear_kernels *linear;
+    const brg_proximal_kernels *proximal;
+    brg_term terms[BRG_TERM_COUNT];
+
+    const brg_fourier *fourier;
+    size_t planes, frequencies; /* the latter in each plane */
+    double volume;              /* the number of values in a plane of the periodic grid */
+    brg_window pixels, cells;   /* the image, and all unknowns: more, if the image is extended */
+    bool extended;
+    double *image, *earlier_image; /* the spectrum of x */
+    double *inverse;               /* the eigenvalues of M^-1 */
+    double *target;                /* the spectrum of A' data, for a term that is taken whole */
+
+    double *blurred; /* A times the probe, for the same */
+
+    double *probe;  /* its pixels */
+    double *point;  /* the cells at which the constraint's dual is a normal */
+    double *tied;   /* the pixels of that point, for an extended image */
+    double *shares; /* one over the number of cells that repeat each pixel */
+} brg_splitting;
+
+/* Allocates the state and fills in what does not depend on the start. */
+brg_status brg_splitting_init(brg_splitting *s, brg_arena *arena, const brg_model *model,
+                              brg_run *run);
+
+/* Starts at an image, with the data term's dual at its gradient. */
+brg_status brg_splitting_start(brg_splitting *s, const double *image);
+
+/* The primal step needs this after every change of a rho. */
+void brg_splitting_refresh(brg_splitting *s);
+
+/* Moves x and fills in the probe and the products. `defect` is the M^-1 norm of the sum of K'y. */
+brg_status brg_primal_step_run(brg_splitting *s, double relaxation, double *defect);
+void brg_dual_step_run(brg_splitting *s, double relaxation);
+
+/* How far a term's two sides have moved since the last mark: x in the norm of S, and y. */
+typedef struct brg_movement {
+    double primal, dual;
+} brg_movement;
+
+void brg_splitting_mark(brg_splitting *s, brg_movement moved[BRG_TERM_COUNT]);
+
+/* Between a primal step and its dual step, after a dual step without relaxation: the Lagrangian at
+ * the probe and the duals. It exceeds the minimum by at most <sum of K'y, probe - MAP>. */
+brg_status brg_splitting_lagrangian(brg_splitting *s, double *value);
+
+/* At the same point, and only in fully observed denoising: a true lower bound on the minimum. */
+bool brg_splitting_has_floor(const brg_splitting *s);
+double brg_splitting_floor(brg_splitting *s);
+
+static inline brg_box brg_model_box(const brg_model *model) {
+    return (brg_box){model->lower, model->upper};
+}
+
+#endif
