@@ -1,0 +1,126 @@
+#include "io/config.h"
+
+#include "io/disk.h"
+#include "io/format.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static brg_status set_file(brg_job *job, brg_option_id id, const char *path) {
+    const brg_option *option = &brg_options[id];
+    brg_array array;
+    brg_file_info info;
+    const brg_format *format = NULL;
+    const brg_status status = brg_read_any(path, &array, &info, &format);
+    if (status != BRG_OK && id == BRG_OPT_DATA) {
+        return status;
+    }
+    if (status != BRG_OK) {
+        const bool mistyped = option->forms != BRG_FORM_ARRAY && access(path, F_OK) != 0;
+        return BRG_FAIL(status, "--%s %s%s%s", option->info.name, brg_last_error(),
+                        mistyped ? "; the option takes " : "",
+                        mistyped ? option->info.argument : "");
+    }
+    BRG_TRY(brg_job_adopt_array(job, id, &array, path));
+    if (id == BRG_OPT_DATA) {
+        memcpy(job->data_axes, info.axes, sizeof job->data_axes);
+        job->data_format = (int)format->results;
+    }
+    return BRG_OK;
+}
+
+static brg_status set_text(brg_job *job, brg_option_id id, const char *text, const char *folder) {
+    return brg_option_names_file(id, text) ? set_file(job, id, brg_path_join(folder, text).text)
+                                           : brg_job_set(job, brg_options[id].info.name, text);
+}
+
+brg_status brg_job_set_argument(brg_job *job, const char *name, const char *text) {
+    brg_option_id id = 0;
+    BRG_TRY(brg_option_find(name, &id));
+    return set_text(job, id, text, "");
+}
+
+static brg_status set_json(brg_job *job, const char *name, const json_t *value, const char *folder,
+                           brg_command command) {
+    brg_option_id id = 0;
+    BRG_TRY(brg_option_find(name, &id));
+    if (job->values[id].given || !(brg_options[id].info.commands & command) ||
+        json_is_null(value)) {
+        return BRG_OK;
+    }
+    if (json_is_string(value)) {
+        return set_text(job, id, json_string_value(value), folder);
+    }
+    if (json_is_number(value)) {
+        return brg_job_set_number(job, name, json_number_value(value));
+    }
+    if (json_is_boolean(value)) {
+        return brg_job_set(job, name, json_is_true(value) ? "true" : "false");
+    }
+    const char *argument = brg_options[id].info.argument;
+    return BRG_FAIL(BRG_INVALID, "\"%s\" takes %s as on the command line, not a list or an object",
+                    name, argument ? argument : "true or false");
+}
+
+brg_status brg_job_load_config(brg_job *job, const char *path, brg_command command) {
+    json_t *config = NULL;
+    BRG_TRY(brg_read_json(path, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &config));
+    const brg_path folder = brg_path_parent(path);
+    brg_status status =
+        json_is_object(config)
+            ? BRG_OK
+            : BRG_FAIL(BRG_INVALID, "it must hold one object, as in {\"sigma\": 2}");
+    for (void *item = json_object_iter(config); item && status == BRG_OK;
+         item = json_object_iter_next(config, item)) {
+        status = set_json(job, json_object_iter_key(item), json_object_iter_value(item),
+                          folder.text, command);
+    }
+    json_decref(config);
+    return status == BRG_OK ? BRG_OK : BRG_FAIL(status, "%s: %s", path, brg_last_error());
+}
+
+json_t *brg_config_source(const brg_value *value) {
+    char absolute[PATH_MAX];
+    return value->text && realpath(value->text, absolute) ? json_string(absolute) : NULL;
+}
+
+static json_t *to_json(const brg_option *option, const brg_value *value) {
+    switch (value->form) {
+    case BRG_FORM_ARRAY:
+        return brg_config_source(value);
+    case BRG_FORM_NUMBER:
+        return json_real(value->number);
+    case BRG_FORM_WHOLE:
+        return json_integer((json_int_t)value->number);
+    default:
+        return option->info.argument ? json_string(value->text) : json_boolean(value->word);
+    }
+}
+
+/* With 15 digits where they lose nothing, so that 0.7 does not become 0.69999999999999996. */
+static char *dump(const json_t *config) {
+    char *text = json_dumps(config, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+    json_t *reread = text ? json_loads(text, 0, NULL) : NULL;
+    if (!json_equal(config, reread)) {
+        free(text);
+        text = json_dumps(config, JSON_INDENT(2));
+    }
+    json_decref(reread);
+    return text;
+}
+
+char *brg_config_text(const brg_job *job, const char *const stored[BRG_OPTION_COUNT]) {
+    json_t *config = json_object();
+    bool whole = config != NULL;
+    for (size_t id = 0; whole && id < BRG_OPTION_COUNT; id++) {
+        if (job->values[id].given) {
+            json_t *value =
+                stored[id] ? json_string(stored[id]) : to_json(&brg_options[id], &job->values[id]);
+            whole = json_object_set_new(config, brg_options[id].info.name, value) == 0;
+        }
+    }
+    char *text = whole ? dump(config) : NULL;
+    json_decref(config);
+    return text;
+}

@@ -1,0 +1,192 @@
+#include "io/folder.h"
+
+#include "io/config.h"
+#include "io/disk.h"
+#include "io/format.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const struct {
+    const char *name;
+    unsigned commands; /* that give it */
+    bool image;        /* the others are always npy */
+} known_arrays[] = {
+    {"map", BRG_SAMPLE | BRG_MAP, true}, {"mean", BRG_SAMPLE, true},   {"std", BRG_SAMPLE, true},
+    {"lower", BRG_SAMPLE, true},         {"upper", BRG_SAMPLE, true},  {"ess", BRG_SAMPLE, true},
+    {"trace", BRG_SAMPLE, false},        {"draws", BRG_SAMPLE, false}, {"data", BRG_SIMULATE, true},
+};
+
+enum { KNOWN_COUNT = sizeof known_arrays / sizeof *known_arrays };
+
+static const char *image_suffix(const brg_job *job) {
+    if (!job) {
+        return brg_formats[BRG_NPY].suffixes[0];
+    }
+    const brg_value *format = &job->values[BRG_OPT_FORMAT];
+    return brg_formats[format->given ? format->word : job->data_format].suffixes[0];
+}
+
+static brg_planned_file *add(brg_plan *plan, brg_content content, const char *stem,
+                             const char *suffix) {
+    brg_planned_file *file = &plan->files[plan->count++];
+    *file = (brg_planned_file){.content = content};
+    snprintf(file->name, sizeof file->name, "%s%s%s", content == BRG_CONTENT_INPUT ? "input-" : "",
+             stem, suffix);
+    return file;
+}
+
+static void add_array(brg_plan *plan, const brg_job *job, const char *name,
+                      const brg_array *array) {
+    bool image = false;
+    for (size_t i = 0; i < KNOWN_COUNT; i++) {
+        image |= known_arrays[i].image && strcmp(name, known_arrays[i].name) == 0;
+    }
+    add(plan, BRG_CONTENT_RESULT, name, image_suffix(image ? job : NULL))->array = array;
+}
+
+static void add_companions(brg_plan *plan, const brg_job *job, bool preview) {
+    for (int id = 0; job && id < BRG_OPTION_COUNT; id++) {
+        const brg_value *value = &job->values[id];
+        json_t *source = value->form == BRG_FORM_ARRAY ? brg_config_source(value) : NULL;
+        if (value->form == BRG_FORM_ARRAY && !source) {
+            brg_planned_file *file =
+                add(plan, BRG_CONTENT_INPUT, brg_options[id].info.name, image_suffix(job));
+            file->array = &value->array;
+            file->option = (brg_option_id)id;
+        }
+        json_decref(source);
+    }
+    if (preview) {
+        add(plan, BRG_CONTENT_PREVIEW, "preview", ".png");
+    }
+    if (job) {
+        add(plan, BRG_CONTENT_CONFIG, BRG_CONFIG_FILE, "");
+    }
+    add(plan, BRG_CONTENT_LIST, BRG_LIST_FILE, "");
+    add(plan, BRG_CONTENT_SUMMARY, BRG_SUMMARY_FILE, "");
+}
+
+void brg_plan_result(brg_plan *plan, const brg_result *result, const brg_job *job) {
+    plan->count = 0;
+    for (size_t i = 0; i < result->array_count; i++) {
+        add_array(plan, job, result->names[i], &result->arrays[i]);
+    }
+    add_companions(plan, job, brg_result_array(result, "map") != NULL);
+}
+
+bool brg_is_input(const brg_job *job, const char *path) {
+    for (size_t id = 0; job && id < BRG_OPTION_COUNT; id++) {
+        const brg_value *value = &job->values[id];
+        if (value->form == BRG_FORM_ARRAY && value->text && brg_same_file(value->text, path)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The folder, or else the nearest one above it that exists, must take new files. */
+static brg_status check_creatable(const char *folder) {
+    if (!folder[0]) {
+        return BRG_FAIL(BRG_INVALID, "the name of the folder for the results is empty");
+    }
+    brg_path path = brg_path_join("", folder);
+    struct stat file;
+    while (lstat(path.text, &file) != 0 && (errno == ENOENT || errno == ENOTDIR) &&
+           strcmp(path.text, ".") != 0) {
+        path = brg_path_parent(path.text);
+    }
+    return brg_check_writable(path.text);
+}
+
+brg_status brg_plan_check(const brg_plan *plan, const char *folder, const brg_job *job,
+                          bool force) {
+    BRG_TRY(check_creatable(folder));
+    const bool earlier = access(brg_path_join(folder, BRG_SUMMARY_FILE).text, F_OK) == 0 ||
+                         access(brg_path_join(folder, BRG_LIST_FILE).text, F_OK) == 0;
+    if (earlier && !force) {
+        return BRG_FAIL(BRG_INVALID, "%s holds earlier results; write elsewhere, or give --force",
+                        folder);
+    }
+    for (size_t i = 0; i < plan->count; i++) {
+        const brg_path path = brg_path_join(folder, plan->files[i].name);
+        const bool own_config =
+            plan->files[i].content == BRG_CONTENT_CONFIG && !earlier && !access(path.text, F_OK);
+        if (own_config || brg_is_input(job, path.text)) {
+            return BRG_FAIL(BRG_INVALID,
+                            "the results would replace %s, which is %s; write elsewhere", path.text,
+                            own_config ? "not from an earlier run" : "an input");
+        }
+        BRG_TRY(brg_check_vacant(path.text, force));
+    }
+    return BRG_OK;
+}
+
+brg_status brg_folder_check(const char *folder, const brg_job *job, brg_command command,
+                            bool force) {
+    brg_plan plan = {0};
+    const bool draws = job && job->values[BRG_OPT_KEEP].number > 0;
+    for (size_t i = 0; i < KNOWN_COUNT; i++) {
+        const char *name = known_arrays[i].name;
+        if ((known_arrays[i].commands & command) && (draws || strcmp(name, "draws") != 0)) {
+            add_array(&plan, job, name, NULL);
+        }
+    }
+    add_companions(&plan, job, command != BRG_SIMULATE);
+    return brg_plan_check(&plan, folder, job, force);
+}
+
+static brg_status load_summary(const char *folder, brg_result *result) {
+    const brg_path path = brg_path_join(folder, BRG_SUMMARY_FILE);
+    json_t *summary = NULL;
+    BRG_TRY(brg_read_json(path.text, 0, &summary));
+    BRG_TRY(brg_result_set_summary(result, summary));
+    const double version = brg_result_number(result, "format_version");
+    if (version > BRG_FORMAT_VERSION) {
+        return BRG_FAIL(BRG_INVALID,
+                        "%s has format_version %g, but Bregma %s reads up to %d; update Bregma",
+                        path.text, version, BRG_VERSION, BRG_FORMAT_VERSION);
+    }
+    return version >= 1
+               ? BRG_OK
+               : BRG_FAIL(BRG_INVALID, "%s is not Bregma's: it has no format_version", path.text);
+}
+
+static brg_status load_arrays(const char *folder, const json_t *list, brg_result *result) {
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const char *file = json_string_value(json_array_get(list, i));
+        for (size_t known = 0; file && known < KNOWN_COUNT; known++) {
+            const char *name = known_arrays[known].name;
+            if (strncmp(file, name, strlen(name)) == 0 && file[strlen(name)] == '.' &&
+                !brg_result_array(result, name)) {
+                brg_array array;
+                BRG_TRY(brg_read(brg_path_join(folder, file).text, &array, NULL));
+                brg_result_adopt(result, name, &array);
+            }
+        }
+    }
+    return result->array_count ? BRG_OK
+                               : BRG_FAIL(BRG_INVALID, "%s lists no results",
+                                          brg_path_join(folder, BRG_LIST_FILE).text);
+}
+
+static brg_status load(const char *folder, brg_result *result) {
+    BRG_TRY(load_summary(folder, result));
+    json_t *list = NULL;
+    BRG_TRY(brg_read_json(brg_path_join(folder, BRG_LIST_FILE).text, 0, &list));
+    const brg_status status = load_arrays(folder, list, result);
+    json_decref(list);
+    return status;
+}
+
+brg_status brg_result_load(const char *folder, brg_result **result) {
+    BRG_TRY(brg_result_new(result));
+    const brg_status status = load(folder, *result);
+    if (status != BRG_OK) {
+        brg_result_free(*result);
+        *result = NULL;
+    }
+    return status;
+}

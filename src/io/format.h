@@ -1,0 +1,76 @@
+/* The table of file formats. Their messages give the cause; the caller adds the file's name. */
+#ifndef BRG_IO_FORMAT_H
+#define BRG_IO_FORMAT_H
+
+#include "core/arena.h"
+#include "core/array.h"
+#include "core/error.h"
+#include "io/values.h"
+
+#include <stdio.h>
+
+/* One file being read. The caller frees `scratch`, and `array` after a failure. */
+typedef struct brg_reading {
+    FILE *stream; /* at its start */
+    size_t size;  /* in bytes */
+    brg_arena scratch;
+    brg_array array;
+    brg_file_info info;
+} brg_reading;
+
+/* One file being written. The caller frees `scratch`, and checks the stream for errors. */
+typedef struct brg_writing {
+    FILE *stream;
+    brg_arena scratch;
+    const brg_array *array;
+    const char *axes; /* a letter for each axis, or "" */
+    brg_write_loss loss;
+} brg_writing;
+
+/* Those that results can take come first, in the order of the words of --format. */
+typedef enum brg_format_id { BRG_NPY, BRG_TIFF, BRG_PNG, BRG_FORMAT_COUNT } brg_format_id;
+
+typedef struct brg_format {
+    const char *name;
+    const char *suffixes[2]; /* the usual one first */
+    brg_format_id results;   /* the default for results when the data come in this format */
+    brg_status (*read)(brg_reading *reading);
+    brg_status (*write)(brg_writing *writing);
+} brg_format;
+
+extern const brg_format brg_formats[BRG_FORMAT_COUNT];
+
+/* From the signature. Rewinds the stream. */
+brg_status brg_format_of_stream(FILE *stream, const brg_format **format);
+brg_status brg_format_of_suffix(const char *path, const brg_format **format);
+
+/* brg_read, which also tells the format. */
+brg_status brg_read_any(const char *path, brg_array *array, brg_file_info *info,
+                        const brg_format **format);
+
+brg_status brg_npy_read(brg_reading *reading);
+brg_status brg_npy_write(brg_writing *writing);
+brg_status brg_tiff_read(brg_reading *reading);
+brg_status brg_tiff_write(brg_writing *writing);
+brg_status brg_png_read(brg_reading *reading);
+brg_status brg_png_write(brg_writing *writing);
+
+/* Rows of 1 (grey) or 3 (RGB) samples per pixel, each of 8 bits or 16 with the high byte first. */
+typedef struct brg_raster {
+    size_t rows, cols, channels;
+    int bits;
+    unsigned char *bytes;
+} brg_raster;
+
+/* `level` is zlib's, from 0 (stored) to 9. */
+brg_status brg_png_write_raster(FILE *stream, const brg_raster *raster, int level);
+
+/* The most that deflate can expand its input. */
+enum { BRG_DEFLATE_RATIO = 1032 };
+
+#define BRG_TRUNCATED() BRG_FAIL(BRG_INVALID, "the file is truncated")
+
+/* Refuses a header that claims more bytes of values than the file can expand to. */
+brg_status brg_reading_check_size(const brg_reading *reading, double claimed, double ratio);
+
+#endif

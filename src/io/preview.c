@@ -1,0 +1,163 @@
+#include "io/preview.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Values taken from each array to find its quantiles. */
+enum { PROBES = 1024 };
+
+static int ascending(const void *a, const void *b) {
+    const double first = *(const double *)a, second = *(const double *)b;
+    return (first > second) - (first < second);
+}
+
+static void find_quantiles(size_t count, const double *const arrays[3], double tail,
+                           brg_scale *scale) {
+    double probes[3 * PROBES];
+    size_t used = 0;
+    for (size_t a = 0; a < 3; a++) {
+        for (size_t i = 0; arrays[a] && i < brg_min(PROBES, count); i++) {
+            /* A prime step larger than any array never falls in line with rows or channels. */
+            const double value = arrays[a][(a * PROBES + i) * 2654435761U % count];
+            if (isfinite(value)) {
+                probes[used++] = value;
+            }
+        }
+    }
+    if (used > 0) {
+        qsort(probes, used, sizeof *probes, ascending);
+        const size_t skipped = (size_t)(tail * (double)used);
+        scale->low = probes[skipped];
+        scale->high = probes[used - 1 - skipped];
+    }
+}
+
+static void find_extremes(size_t count, const double *const arrays[3], brg_scale *scale) {
+    for (size_t a = 0; a < 3; a++) {
+        for (size_t i = 0; arrays[a] && i < count; i++) {
+            const double value = arrays[a][i];
+            scale->low = isfinite(value) && value < scale->low ? value : scale->low;
+            scale->high = isfinite(value) && value > scale->high ? value : scale->high;
+        }
+    }
+}
+
+brg_scale brg_preview_scale(const brg_preview *preview, const double *const arrays[3],
+                            double tail) {
+    brg_scale scale = {.low = INFINITY, .high = -INFINITY};
+    if (tail > 0) {
+        find_quantiles(preview->count, arrays, tail, &scale);
+    }
+    if (!(scale.low < scale.high)) {
+        find_extremes(preview->count, arrays, &scale);
+    }
+    if (!(scale.low < scale.high)) {
+        const double centre = isfinite(scale.low) ? scale.low : 0;
+        scale.low = centre - fabs(centre) / 2;
+        scale.high = centre == 0 ? 1 : centre + fabs(centre) / 2;
+    }
+    const double size = fmax(fabs(scale.low), fabs(scale.high));
+    const double needed = 3 + floor(log10(size / (scale.high - scale.low)));
+    const double whole = size < 1e6 ? 1 + floor(log10(size)) : 0;
+    const int digits = (int)fmin(fmax(fmax(needed, whole), 3), 17);
+    snprintf(scale.low_text, sizeof scale.low_text, "%.*g", digits, scale.low);
+    snprintf(scale.high_text, sizeof scale.high_text, "%.*g", digits, scale.high);
+    return scale;
+}
+
+brg_status brg_preview_begin(brg_preview *preview, brg_box *body) {
+    const int heading = brg_text_width(preview->heading) + brg_text_width(preview->alert);
+    body->left = BRG_PREVIEW_GAP;
+    body->top = 2 * BRG_PREVIEW_GAP + BRG_PREVIEW_LINE;
+    BRG_TRY(brg_canvas_new(&preview->canvas, &preview->scratch,
+                           (int)brg_max(body->width, heading) + 2 * BRG_PREVIEW_GAP,
+                           body->top + body->height));
+    const int next =
+        brg_canvas_text(&preview->canvas, body->left, BRG_PREVIEW_GAP, preview->heading, BRG_INK);
+    brg_canvas_text(&preview->canvas, next, BRG_PREVIEW_GAP, preview->alert,
+                    (brg_colour){{200, 20, 20}});
+    return BRG_OK;
+}
+
+static void find_axes(brg_preview *preview, const brg_array *map, const char *letters) {
+    preview->y = preview->x = preview->c = (brg_preview_axis){.length = 1};
+    size_t stride = preview->count;
+    for (size_t axis = 0; letters && letters[axis] && axis < map->rank; axis++) {
+        stride /= map->shape[axis];
+        const brg_preview_axis found = {map->shape[axis], stride};
+        preview->y = letters[axis] == 'y' ? found : preview->y;
+        preview->x = letters[axis] == 'x' ? found : preview->x;
+        preview->c = letters[axis] == 'c' ? found : preview->c;
+    }
+    if (preview->x.length == 1) { /* a column is plotted like a row */
+        preview->x = preview->y;
+        preview->y = (brg_preview_axis){.length = 1};
+    }
+}
+
+static const double *values_like(const brg_array *map, const brg_array *array) {
+    return array && brg_array_same_shape(map, array) ? array->values : NULL;
+}
+
+/* Shows masked data as missing, where the mask is for each value or for each pixel. */
+static brg_status hide_masked(brg_preview *preview, const brg_array *mask) {
+    const size_t count = brg_array_count(mask);
+    const brg_preview_axis c = preview->c;
+    if (count != preview->count && count * c.length != preview->count) {
+        return BRG_OK;
+    }
+    double *shown = BRG_NEW(&preview->scratch, double, preview->count);
+    BRG_TRY(brg_arena_status(&preview->scratch));
+    for (size_t i = 0; i < preview->count; i++) {
+        const size_t place =
+            count == preview->count ? i : i / (c.stride * c.length) * c.stride + i % c.stride;
+        shown[i] = mask->values[place] != 0 ? preview->data[i] : NAN;
+    }
+    preview->data = shown;
+    return BRG_OK;
+}
+
+static void compose_heading(brg_preview *preview, const brg_result *result, const brg_array *map) {
+    static const char *const keys[] = {"sigma", "lambda"};
+    char *text = preview->heading;
+    int used = snprintf(text, sizeof preview->heading, "%s", brg_describe_shape(map).text);
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
+        const double value = brg_result_number(result, keys[i]);
+        if (isfinite(value)) {
+            used +=
+                snprintf(text + used, sizeof preview->heading - used, "  %s %.3g", keys[i], value);
+        }
+    }
+    preview->alert = brg_result_number(result, "converged") == 0 ? "  not converged" : "";
+}
+
+static brg_status draw(brg_preview *preview, const brg_result *result, const brg_job *job) {
+    const brg_array *map = brg_result_array(result, "map");
+    preview->count = brg_array_count(map);
+    preview->map = map->values;
+    preview->mean = values_like(map, brg_result_array(result, "mean"));
+    preview->std = values_like(map, brg_result_array(result, "std"));
+    preview->lower = values_like(map, brg_result_array(result, "lower"));
+    preview->upper = values_like(map, brg_result_array(result, "upper"));
+    preview->data = job ? values_like(map, &job->values[BRG_OPT_DATA].array) : NULL;
+    preview->level = brg_result_number(result, "level");
+    find_axes(preview, map, brg_result_axes(result));
+    compose_heading(preview, result, map);
+    if (preview->data && job->values[BRG_OPT_MASK].given) {
+        BRG_TRY(hide_masked(preview, &job->values[BRG_OPT_MASK].array));
+    }
+    return preview->y.length == 1 ? brg_preview_draw_signal(preview)
+                                  : brg_preview_draw_images(preview);
+}
+
+brg_status brg_preview_write(FILE *stream, const brg_result *result, const brg_job *job) {
+    brg_preview preview = {0};
+    brg_status status = draw(&preview, result, job);
+    if (status == BRG_OK) {
+        /* Stored: even zlib's fastest level takes several times as long as all the other files. */
+        status = brg_png_write_raster(stream, &preview.canvas, 0);
+    }
+    brg_arena_free(&preview.scratch);
+    return status;
+}

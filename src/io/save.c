@@ -1,0 +1,177 @@
+/* Saving a result: every file is drafted before any takes its name. */
+#include "io/config.h"
+#include "io/disk.h"
+#include "io/folder.h"
+#include "io/format.h"
+#include "io/preview.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct saving {
+    const brg_result *result;
+    const brg_job *job;
+    const char *folder;
+    brg_plan plan;
+    size_t created; /* how many levels of the folder are new */
+} saving;
+
+static brg_status make_folder(saving *s) {
+    brg_path path = brg_path_join("", s->folder);
+    const size_t length = strlen(path.text);
+    for (size_t end = 1; end <= length; end++) {
+        const char next = path.text[end];
+        if (next == '/' || !next) {
+            path.text[end] = '\0';
+            if (mkdir(path.text, 0777) == 0) {
+                s->created++;
+            } else if (errno != EEXIST) {
+                return BRG_FAIL(BRG_IO_FAILED, "cannot create the directory %s: %m", path.text);
+            }
+            path.text[end] = next;
+        }
+    }
+    return BRG_OK;
+}
+
+static void unmake_folder(const saving *s) {
+    brg_path path = brg_path_join("", s->folder);
+    for (size_t level = 0; level < s->created && rmdir(path.text) == 0; level++) {
+        path = brg_path_parent(path.text);
+    }
+}
+
+static char *config_text(const saving *s) {
+    const char *stored[BRG_OPTION_COUNT] = {0};
+    for (const brg_planned_file *f = s->plan.files; f < s->plan.files + s->plan.count; f++) {
+        if (f->content == BRG_CONTENT_INPUT) {
+            stored[f->option] = f->name;
+        }
+    }
+    return brg_config_text(s->job, stored);
+}
+
+static char *list_text(const brg_plan *plan) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < plan->count; i++) {
+        json_array_append_new(list, json_string(plan->files[i].name));
+    }
+    char *text = json_array_size(list) == plan->count ? json_dumps(list, JSON_INDENT(2)) : NULL;
+    json_decref(list);
+    return text;
+}
+
+/* Frees the text. NULL counts as memory having run out. */
+static brg_status put_text(FILE *stream, char *text) {
+    if (!text) {
+        return BRG_FAIL(BRG_NO_MEMORY, "out of memory");
+    }
+    fprintf(stream, "%s\n", text);
+    free(text);
+    return BRG_OK;
+}
+
+static brg_status put_companion(const saving *s, brg_content content, FILE *stream) {
+    switch (content) {
+    case BRG_CONTENT_PREVIEW:
+        return brg_preview_write(stream, s->result, s->job);
+    case BRG_CONTENT_CONFIG:
+        return put_text(stream, config_text(s));
+    case BRG_CONTENT_LIST:
+        return put_text(stream, list_text(&s->plan));
+    default:
+        return put_text(stream, strdup(brg_result_summary(s->result)));
+    }
+}
+
+static const char *axes_of(const saving *s, const brg_planned_file *file) {
+    if (file->content == BRG_CONTENT_INPUT) {
+        return file->option == BRG_OPT_DATA ? s->job->data_axes : NULL;
+    }
+    return brg_result_axes(s->result);
+}
+
+static brg_status draft_file(const saving *s, const brg_planned_file *file, brg_draft *draft) {
+    const brg_path path = brg_path_join(s->folder, file->name);
+    if (file->array) {
+        return brg_draft_array(draft, path.text, file->array, axes_of(s, file), NULL);
+    }
+    BRG_TRY(brg_draft_open(draft, path.text));
+    return brg_draft_close(draft, put_companion(s, file->content, draft->stream));
+}
+
+/* NULL if the folder has no such file, or a damaged one. */
+static json_t *read_earlier(const char *folder, const char *name) {
+    json_t *json = NULL;
+    return brg_read_json(brg_path_join(folder, name).text, 0, &json) == BRG_OK ? json : NULL;
+}
+
+static void remove_stale(const saving *s, const json_t *earlier) {
+    for (size_t i = 0; i < json_array_size(earlier); i++) {
+        const char *name = json_string_value(json_array_get(earlier, i));
+        bool stale = name && !strchr(name, '/');
+        for (size_t file = 0; stale && file < s->plan.count; file++) {
+            stale = strcmp(name, s->plan.files[file].name) != 0;
+        }
+        if (stale && !brg_is_input(s->job, brg_path_join(s->folder, name).text)) {
+            unlink(brg_path_join(s->folder, name).text);
+        }
+    }
+}
+
+static brg_status write_files(saving *s, brg_draft *drafts) {
+    BRG_TRY(make_folder(s));
+    for (size_t i = 0; i < s->plan.count; i++) {
+        BRG_TRY(draft_file(s, &s->plan.files[i], &drafts[i]));
+    }
+    json_t *earlier = read_earlier(s->folder, BRG_LIST_FILE);
+    brg_status status = BRG_OK;
+    for (size_t i = 0; status == BRG_OK && i < s->plan.count; i++) {
+        status = brg_draft_publish(&drafts[i]);
+    }
+    if (status == BRG_OK) {
+        remove_stale(s, earlier);
+    }
+    json_decref(earlier);
+    return status;
+}
+
+static bool holds_result(const char *folder, const brg_result *result) {
+    brg_result *held = NULL;
+    bool same = brg_result_load(folder, &held) == BRG_OK &&
+                json_equal(held->summary, result->summary) &&
+                held->array_count == result->array_count;
+    for (size_t i = 0; same && i < held->array_count; i++) {
+        const brg_array *a = &held->arrays[i], *b = &result->arrays[i];
+        same = brg_array_same_shape(a, b) &&
+               memcmp(a->values, b->values, brg_array_count(a) * sizeof *a->values) == 0;
+    }
+    brg_result_free(held);
+    return same;
+}
+
+brg_status brg_result_save(const brg_result *result, const brg_job *job, const char *folder,
+                           bool force) {
+    saving s = {.result = result, .job = job, .folder = folder};
+    brg_plan_result(&s.plan, result, job);
+    BRG_TRY(brg_plan_check(&s.plan, folder, job, force));
+    if (!job && force && holds_result(folder, result)) {
+        return BRG_OK; /* writing it again could only lose config.json and the inputs */
+    }
+    brg_draft *drafts = calloc(s.plan.count, sizeof *drafts);
+    if (!drafts) {
+        return BRG_FAIL(BRG_NO_MEMORY, "out of memory for saving the results");
+    }
+    const brg_status status = write_files(&s, drafts);
+    if (status != BRG_OK) {
+        for (size_t i = 0; i < s.plan.count; i++) {
+            brg_draft_discard(&drafts[i]);
+        }
+        unmake_folder(&s);
+    }
+    free(drafts);
+    return status;
+}
