@@ -1,0 +1,101 @@
+/* Random numbers in every lane. For kernel sources only.
+ *
+ * Philox gives each chain, sweep and tile its own starting state, from which xoshiro128++ runs on:
+ * that needs no widening multiplication, so it is the same code on every instruction set. */
+#ifndef BRG_KERNELS_VECTOR_RANDOM_H
+#define BRG_KERNELS_VECTOR_RANDOM_H
+
+#include "core/random.h"
+#include "kernels/vector.h"
+
+typedef struct generator {
+    uvec state[4];
+} generator;
+
+/* Lane 0 takes key.chain, and the others the chains after it. */
+static inline generator generator_at(brg_random_key key) {
+    generator made = {0};
+    for (int lane = 0; lane < BRG_WIDTH; lane++, key.chain++) {
+        const brg_random_bits bits = brg_random_at(key);
+        for (int word = 0; word < 4; word++) {
+            made.state[word][lane] = bits.word[word];
+        }
+    }
+    return made;
+}
+
+INLINE uvec rotate_left(uvec x, int bits) {
+    return x << bits | x >> (32 - bits);
+}
+
+INLINE uvec random_bits(generator *g) {
+    const uvec a = g->state[0];
+    const uvec b = g->state[1];
+    const uvec c = g->state[2] ^ a;
+    const uvec d = g->state[3] ^ b;
+    const uvec bits = rotate_left(a + g->state[3], 7) + a;
+    *g = (generator){{a ^ d, b ^ c, c ^ b << 9, rotate_left(d, 11)}};
+    return bits;
+}
+
+/* Keeps the advance of `used` only where `condition` holds, so that no chain's stream depends on
+ * which other chains share its vector. */
+INLINE void generator_advance_where(generator *g, ivec condition, const generator *used) {
+    for (int word = 0; word < 4; word++) {
+        g->state[word] = (uvec)choose(condition, (vec)used->state[word], (vec)g->state[word]);
+    }
+}
+
+/* In (0, 1], in steps of 2^-31 near 0. */
+INLINE vec random_uniform(generator *g) {
+    return to_float((ivec)(random_bits(g) >> 1)) * 0x1p-31F + 0x1p-32F;
+}
+
+/* The polynomials below are Chebyshev interpolants, good to float32 rounding. They are inlined
+ * because a call to a vector library spills the generator's registers on every draw. */
+
+/* For positive normal numbers. */
+INLINE vec vec_log(vec x) {
+    const int32_t root_half = 0x3f3504f3; /* the mantissa goes to [sqrt(1/2), sqrt(2)) */
+    const ivec exponent = ((ivec)x - root_half) >> 23;
+    const vec f = (vec)((uvec)x - ((uvec)exponent << 23)) - 1;
+    const vec f2 = f * f;
+    const vec low = (1 - 0.499999964F * f) + f2 * (0.333341933F - 0.250013522F * f);
+    const vec high = (0.199559334F - 0.165779929F * f) +
+                     f2 * ((0.149774013F - 0.142692582F * f) + 0.0853331305F * f2);
+    return to_float(exponent) * 0.693147181F + f * (low + f2 * f2 * high);
+}
+
+/* Of t quarter turns, for t in [-1, 1]. */
+INLINE vec quarter_sin(vec t) {
+    const vec s = t * t;
+    return t *
+           (1.57079632F +
+            s * (-0.64596376F + s * (0.0796899183F + s * (0.000151671704F * s - 0.00467414384F))));
+}
+
+INLINE vec quarter_cos(vec t) {
+    const vec s = t * t;
+    return 0.999999953F +
+           s * (-1.2336982F + s * (0.253650674F + s * (0.000858134467F * s - 0.0208105152F)));
+}
+
+/* Twice a standard exponential: the squared length of two standard normals. */
+INLINE vec random_chi_square_2(generator *g) {
+    return -2 * vec_log(random_uniform(g));
+}
+
+/* Box and Muller's method. Writes `count` values, rounded up to an even number. */
+static inline void random_normals(generator *stream, vec *restrict values, size_t count) {
+    generator g = *stream;
+    for (size_t i = 0; i < count; i += 2) {
+        const vec radius = vec_sqrt(random_chi_square_2(&g));
+        const uvec bits = random_bits(&g);
+        const vec turn = to_float((ivec)bits) * 0x1p-31F;
+        values[i] = radius * quarter_sin(turn);
+        values[i + 1] = (vec)((uvec)(radius * quarter_cos(turn)) ^ bits << 31);
+    }
+    *stream = g;
+}
+
+#endif

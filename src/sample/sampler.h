@@ -1,0 +1,49 @@
+/* A sampler is a start and a step. The driver owns everything else. */
+#ifndef BRG_SAMPLE_SAMPLER_H
+#define BRG_SAMPLE_SAMPLER_H
+
+#include "model/model.h"
+#include "summarize/chains.h"
+
+#include <stdint.h>
+
+/* One chain's phi is precision * misfit / 2 + lambda * prior. */
+typedef struct brg_energy {
+    double misfit; /* the weighted sum of squared residuals */
+    double prior;  /* J */
+} brg_energy;
+
+/* Both leave the posterior invariant. */
+typedef enum brg_pace {
+    BRG_PACE_SETTLE, /* forget the start as fast as possible */
+    BRG_PACE_SAMPLE  /* give the most precise averages */
+} brg_pace;
+
+typedef struct brg_sampler brg_sampler;
+
+struct brg_sampler {
+    const char *name;
+    bool exact;
+    brg_chains chains;
+    /* Moves every chain, under the model's lambda and precision as they are now. An interruption
+     * cuts it short, and then the chains are of no further use. */
+    void (*step)(brg_sampler *self, brg_pace pace);
+    void (*measure)(brg_sampler *self, brg_energy *each_chain);
+};
+
+/* What the pointers lead to must outlive the sampler. */
+typedef struct brg_sampler_start {
+    const brg_model *model;
+    const double *centre; /* meets the constraint; the chains start apart around it */
+    size_t chains;
+    uint64_t seed;
+    brg_run *run;
+} brg_sampler_start;
+
+/* Whether a sampler exists for the model. */
+bool brg_can_sample(const brg_model *model);
+
+/* The fastest exact sampler for the model. */
+brg_status brg_sampler_new(brg_arena *arena, const brg_sampler_start *start, brg_sampler **sampler);
+
+#endif

@@ -1,0 +1,56 @@
+#include "sample/tiling.h"
+
+/* A tile's state then stays in the second-level cache, and its edges cost little. */
+enum { TILE_ROWS = 32, TILE_PIXELS = 2048 };
+
+static size_t cut(size_t length, size_t wanted, size_t least) {
+    const size_t parts = brg_min((length + wanted / 2) / wanted, length / brg_max(least, 2));
+    return parts < 2 ? 1 : parts - parts % 2;
+}
+
+brg_tiling brg_tiling_for(brg_grid grid, size_t rows, size_t cols) {
+    const size_t wanted_cols = TILE_PIXELS / brg_min(grid.rows, TILE_ROWS);
+    return (brg_tiling){grid, cut(grid.rows, TILE_ROWS, rows), cut(grid.cols, wanted_cols, cols)};
+}
+
+size_t brg_tile_count(const brg_tiling *tiling) {
+    return tiling->grid.planes * tiling->down * tiling->across;
+}
+
+brg_tile brg_tile_at(const brg_tiling *tiling, size_t index) {
+    const brg_grid grid = tiling->grid;
+    const size_t col = index % tiling->across;
+    const size_t row = index / tiling->across % tiling->down;
+    const size_t top = row * grid.rows / tiling->down;
+    const size_t left = col * grid.cols / tiling->across;
+    return (brg_tile){.index = index,
+                      .plane = index / (tiling->across * tiling->down),
+                      .tile_col = col,
+                      .window = {.top = top,
+                                 .left = left,
+                                 .rows = (row + 1) * grid.rows / tiling->down - top,
+                                 .cols = (col + 1) * grid.cols / tiling->across - left}};
+}
+
+static size_t with_parity(size_t count, size_t parity) {
+    return (count + 1 - parity) / 2;
+}
+
+size_t brg_colour_count(const brg_tiling *tiling, size_t colour) {
+    return tiling->grid.planes * with_parity(tiling->down, colour / 2) *
+           with_parity(tiling->across, colour % 2);
+}
+
+brg_tile brg_colour_tile(const brg_tiling *tiling, size_t colour, size_t index) {
+    const size_t across = with_parity(tiling->across, colour % 2);
+    const size_t down = with_parity(tiling->down, colour / 2);
+    const size_t col = index % across * 2 + colour % 2;
+    const size_t row = index / across % down * 2 + colour / 2;
+    const size_t plane = index / (across * down);
+    return brg_tile_at(tiling, (plane * tiling->down + row) * tiling->across + col);
+}
+
+brg_window brg_largest_tile(const brg_tiling *tiling) {
+    return (brg_window){.rows = brg_divide_up(tiling->grid.rows, tiling->down),
+                        .cols = brg_divide_up(tiling->grid.cols, tiling->across)};
+}

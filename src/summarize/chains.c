@@ -1,0 +1,13 @@
+#include "summarize/chains.h"
+
+brg_status brg_chains_allocate(brg_chains *chains, brg_arena *arena) {
+    chains->isa = brg_isa_best();
+    while (chains->isa > BRG_ISA_BASELINE && brg_isa_width(chains->isa - 1) >= chains->count) {
+        chains->isa--; /* a wider vector would only cost memory */
+    }
+    chains->width = brg_isa_width(chains->isa);
+    chains->bundles = brg_divide_up(chains->count, chains->width);
+    const size_t lanes = chains->bundles * chains->width;
+    chains->offsets = BRG_NEW(arena, float, brg_grid_count(chains->grid) * lanes);
+    return brg_arena_status(arena);
+}
