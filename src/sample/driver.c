@@ -1,0 +1,242 @@
+#include "sample/driver.h"
+
+#include "core/select.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    LEAST_BATCH = 8,
+    LEAST_GROUPS = 64, /* batches times chains behind an estimate of the ESS */
+    STEPS_PER_PHI = 4,
+    SELF_CHECK_RETRIES = 2
+};
+
+/* The histograms count in 32 bits. */
+static const double MOST_DRAWS = 4e9;
+
+/* Of the time left, so that a deadline still leaves some for sampling. */
+static const double WARM_UP_SHARE = 0.5;
+
+static size_t chain_count(const brg_driver *d) {
+    return d->sampler->chains.count;
+}
+
+static size_t steps_recorded(const brg_driver *d) {
+    return (size_t)d->monitor.batches.length + d->monitor.open_length;
+}
+
+static brg_status record_phi(brg_driver *d) {
+    d->sampler->measure(d->sampler, d->energies);
+    for (size_t chain = 0; chain < chain_count(d); chain++) {
+        d->each_lane[chain] = d->model->noise.precision * d->energies[chain].misfit / 2 +
+                              d->model->lambda * d->energies[chain].prior;
+        if (!isfinite(d->each_lane[chain])) {
+            return BRG_FAIL(BRG_FAILED, "the sampler overflowed: sigma, lambda and the bounds are "
+                                        "too far from the scale of the data");
+        }
+    }
+    brg_series_add(&d->phi, d->each_lane);
+    return BRG_OK;
+}
+
+/* Leaves each chain's squared distance from the centre in each_lane. */
+static void measure_spread(brg_driver *d) {
+    const brg_chains *chains = &d->sampler->chains;
+    memset(d->each_lane, 0, chains->bundles * chains->width * sizeof *d->each_lane);
+    brg_monitor_add_spread(&d->monitor, d->each_lane);
+}
+
+/* Waits for phi, which follows the fast small scales, and for the distance from the centre, which
+ * follows the slow large ones. Then it waits as long again, for the drift too slight to see. */
+static brg_status warm_up(brg_driver *d, brg_arena *arena) {
+    const double now = brg_run_seconds(d->run);
+    const double deadline = now + WARM_UP_SHARE * (d->run->deadline - now);
+    brg_series spread;
+    BRG_TRY(brg_series_init(&spread, arena, chain_count(d)));
+    brg_run_report(d->run, "warming up", NAN, NAN);
+    size_t end = SIZE_MAX;
+    do {
+        d->sampler->step(d->sampler, BRG_PACE_SETTLE);
+        if (++d->warm_up % 2 == 0 && end == SIZE_MAX && !d->run->interrupted) {
+            BRG_TRY(record_phi(d));
+            measure_spread(d);
+            brg_series_add(&spread, d->each_lane);
+            if (brg_series_level(&d->phi) && brg_series_level(&spread)) {
+                end = 2 * d->warm_up;
+            }
+        }
+    } while (d->warm_up < end && !d->run->interrupted && brg_run_seconds(d->run) < deadline);
+    return BRG_OK;
+}
+
+/* On a large image a few gradients are precise enough, and each costs half a step. */
+static size_t steps_per_check(const brg_driver *d) {
+    const size_t unknowns = brg_grid_count(d->sampler->chains.grid);
+    return brg_max(2, brg_min(unknowns / 256, 16) * chain_count(d));
+}
+
+/* Turns everything so far into warm-up. */
+static void restart(brg_driver *d) {
+    brg_monitor *m = &d->monitor;
+    d->warm_up += steps_recorded(d);
+    brg_monitor_restart(m);
+    for (size_t i = 0; i < m->pixels; i++) {
+        d->scratch[i] = m->deviations[i];
+    }
+    brg_self_check_restart(&d->check,
+                           m->chains->scale * brg_percentile(d->scratch, m->pixels, 0.5));
+    brg_series_clear(&d->phi);
+    brg_draws_restart(&d->draws);
+    d->next_histogram = 0;
+    d->next_check = steps_per_check(d) / 2;
+    d->reached = 0;
+    d->sampling_began = brg_run_seconds(d->run);
+}
+
+/* A few more steps, to learn the range that each pixel's histogram should resolve. */
+static void pilot(brg_driver *d) {
+    const size_t steps = brg_divide_up(brg_max(LEAST_GROUPS, d->warm_up / 2), chain_count(d));
+    do {
+        d->sampler->step(d->sampler, BRG_PACE_SAMPLE);
+        brg_monitor_record(&d->monitor, 0);
+    } while (!brg_run_should_stop(d->run) &&
+             d->monitor.open_length < brg_min(steps, BRG_LONGEST_BATCH));
+}
+
+/* The costlier statistics skip more steps as the run grows, since a long run is a correlated one.
+ */
+static brg_status record(brg_driver *d) {
+    const size_t step = steps_recorded(d);
+    const size_t chains = chain_count(d);
+    uint32_t weight = 0;
+    if (step >= d->next_histogram) {
+        weight = 1 + (uint32_t)((double)(step * chains) / (2 * fmax(d->goal.ess, 400)));
+        d->next_histogram = step + weight;
+    }
+    brg_monitor_record(&d->monitor, weight);
+    brg_draws_record(&d->draws);
+    if (step % STEPS_PER_PHI == 0) {
+        BRG_TRY(record_phi(d));
+    }
+    if (step >= d->next_check) {
+        d->next_check = step + steps_per_check(d);
+        BRG_TRY(brg_self_check_record(&d->check));
+    }
+    return BRG_OK;
+}
+
+static void assess(brg_driver *d) {
+    brg_monitor_close_batch(&d->monitor);
+    const brg_average phi =
+        brg_series_average(&d->phi, 0, brg_series_length(&d->phi), LEAST_GROUPS / 2);
+    d->phi_ess = phi.variance > 0 ? phi.variance / (phi.error * phi.error) : 0;
+    d->mixing = brg_assess_mixing(&d->monitor, d->scratch);
+    /* Phi is a sum of squares, so it is held to the standard of the variances. */
+    d->reached = fmin(brg_mixing_reached(&d->mixing, chain_count(d)), 4 * d->phi_ess);
+}
+
+/* Long enough to grow with the run, but not past where the goal is expected. */
+static size_t next_batch_length(const brg_driver *d) {
+    const double steps = (double)steps_recorded(d);
+    const double longest = steps * fmin(0.5, 2.0 * (double)chain_count(d) / LEAST_GROUPS);
+    const double needed = steps * (1.02 * d->goal.ess / d->reached - 1);
+    const double length = fmax(fmin(needed, longest), longest / 4);
+    return (size_t)fmin(fmax(length, LEAST_BATCH), BRG_LONGEST_BATCH);
+}
+
+static void report_progress(const brg_driver *d) {
+    const double total = d->monitor.batches.length * d->goal.ess / d->reached;
+    const double fraction = fmin((double)steps_recorded(d) / total, 0.99);
+    const double seconds = brg_run_seconds(d->run) - d->sampling_began;
+    if (isfinite(total)) {
+        brg_run_report(d->run, "sampling", fraction, seconds * (1 - fraction) / fraction);
+    } else {
+        brg_run_report(d->run, "sampling", NAN, NAN);
+    }
+}
+
+/* Results need two batches, whatever the deadline says. */
+static brg_status run_batch(brg_driver *d) {
+    const size_t length = next_batch_length(d);
+    do {
+        d->sampler->step(d->sampler, BRG_PACE_SAMPLE);
+        if (d->run->interrupted) {
+            return BRG_OK;
+        }
+        BRG_TRY(record(d));
+        report_progress(d);
+    } while (d->monitor.open_length < length && !brg_run_should_stop(d->run));
+    return BRG_OK;
+}
+
+static bool has_enough_draws(const brg_driver *d) {
+    return d->reached >= d->goal.ess && d->monitor.batches.count >= 2 &&
+           d->monitor.batches.count * chain_count(d) >= LEAST_GROUPS &&
+           brg_draws_count(&d->draws) == d->goal.keep;
+}
+
+/* The warm-up can end while a few slow modes are still spreading, too few to show in its sums.
+ * They show here, as a correlation time beyond the warm-up's reach. */
+static bool warm_up_was_short(const brg_driver *d) {
+    const double steps = (double)steps_recorded(d);
+    const double ess = fmin(d->mixing.pixels.ess, d->mixing.blocks.ess);
+    const double correlation_time = steps * (double)chain_count(d) / ess;
+    return (double)d->warm_up < correlation_time && steps > correlation_time;
+}
+
+/* What is left of the start may bias the variances by a small part of their Monte Carlo error;
+ * on a large image the check would see even that. */
+static brg_status judge(brg_driver *d, bool ending) {
+    if (ending && !brg_self_check_verdict(&d->check, 0).judged) {
+        BRG_TRY(brg_self_check_record(&d->check));
+    }
+    d->verdict = brg_self_check_verdict(&d->check, 0.05 / sqrt(d->goal.ess));
+    return BRG_OK;
+}
+
+static brg_status sample(brg_driver *d) {
+    for (size_t retries = 0;;) {
+        BRG_TRY(run_batch(d));
+        if (steps_recorded(d) == 0) {
+            return BRG_OK;
+        }
+        assess(d);
+        d->has_results = d->monitor.batches.count >= 2;
+        const bool enough = has_enough_draws(d);
+        const bool stopped = d->run->interrupted ||
+                             (d->has_results && brg_run_should_stop(d->run)) ||
+                             (double)(steps_recorded(d) * chain_count(d)) > MOST_DRAWS;
+        BRG_TRY(judge(d, enough || stopped));
+        d->converged = enough && d->verdict.passed;
+        d->self_check_failed = enough && d->verdict.judged && !d->verdict.passed;
+        if (d->converged || stopped || (d->self_check_failed && retries++ == SELF_CHECK_RETRIES)) {
+            return BRG_OK;
+        }
+        if (d->self_check_failed || (d->has_results && warm_up_was_short(d))) {
+            restart(d);
+            d->has_results = false;
+        }
+    }
+}
+
+brg_status brg_drive(brg_driver *d, brg_arena *arena, brg_run *run, brg_sampler *sampler,
+                     const brg_model *model, brg_sampling_goal goal) {
+    const brg_chains *chains = &sampler->chains;
+    *d = (brg_driver){.sampler = sampler, .model = model, .run = run, .goal = goal};
+    d->goal.ess = fmax(goal.ess, (double)goal.keep);
+    d->energies = BRG_NEW(arena, brg_energy, chains->count);
+    d->each_lane = BRG_NEW(arena, double, (chains->bundles * chains->width));
+    d->scratch = BRG_NEW(arena, double, brg_chains_frame_count(chains));
+    BRG_TRY(brg_monitor_init(&d->monitor, arena, run, chains));
+    BRG_TRY(brg_series_init(&d->phi, arena, chains->count));
+    BRG_TRY(brg_draws_init(&d->draws, arena, chains, goal.keep));
+    BRG_TRY(brg_self_check_init(&d->check, arena, run, model, chains));
+    BRG_TRY(warm_up(d, arena));
+    if (run->interrupted) {
+        return BRG_OK;
+    }
+    pilot(d);
+    restart(d);
+    return sample(d);
+}

@@ -1,0 +1,46 @@
+/* Runs any sampler: warm-up, statistics, stopping and progress. */
+#ifndef BRG_SAMPLE_DRIVER_H
+#define BRG_SAMPLE_DRIVER_H
+
+#include "sample/sampler.h"
+#include "summarize/draws.h"
+#include "summarize/mixing.h"
+#include "summarize/self_check.h"
+
+typedef struct brg_sampling_goal {
+    double ess;
+    size_t keep;
+} brg_sampling_goal;
+
+/* The state of a run, and afterwards its outcome. Must not move. */
+typedef struct brg_driver {
+    brg_sampler *sampler;
+    const brg_model *model;
+    brg_run *run;
+    brg_sampling_goal goal;
+
+    brg_monitor monitor;
+    brg_series phi;
+    brg_self_check check;
+    brg_draws draws;
+    size_t warm_up; /* steps that were discarded */
+
+    bool has_results; /* false if interrupted too early; then ignore what follows */
+    bool converged, self_check_failed;
+    double reached; /* the ESS that the weakest requirement vouches for */
+    brg_mixing mixing;
+    double phi_ess;
+    brg_verdict verdict;
+
+    brg_energy *energies;
+    double *each_lane, *scratch;
+    size_t next_histogram, next_check;
+    double sampling_began;
+} brg_driver;
+
+/* Samples until the goal is met or the run stops it. Reaching the deadline still gives results.
+ * `model` is what the draws are checked against. */
+brg_status brg_drive(brg_driver *driver, brg_arena *arena, brg_run *run, brg_sampler *sampler,
+                     const brg_model *model, brg_sampling_goal goal);
+
+#endif

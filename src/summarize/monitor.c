@@ -1,0 +1,143 @@
+#include "summarize/monitor.h"
+
+#include "kernels/moments.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A task records a strip one block high, or closes the batch of a stretch of quantities. */
+enum { BLOCK = 8, STRIP_BLOCKS = 64, WIDEST_VECTOR = 16, STRETCH = 1024 };
+
+brg_status brg_monitor_init(brg_monitor *m, brg_arena *arena, brg_run *run,
+                            const brg_chains *chains) {
+    *m = (brg_monitor){.chains = chains,
+                       .run = run,
+                       .pixels = brg_chains_frame_count(chains),
+                       .batches = {.chains = chains->count},
+                       .block_rows = brg_divide_up(chains->frame.rows, BLOCK),
+                       .block_cols = brg_divide_up(chains->frame.cols, BLOCK)};
+    m->strip_cols = brg_divide_up(m->block_cols, STRIP_BLOCKS);
+    m->quantities = m->pixels + chains->grid.planes * m->block_rows * m->block_cols;
+    m->middles = BRG_NEW(arena, float, m->quantities);
+    m->deviations = BRG_NEW(arena, float, m->quantities);
+    m->histograms = BRG_NEW(arena, uint32_t, (m->pixels * BRG_BINS));
+    m->estimates = BRG_NEW(arena, brg_estimate, m->quantities);
+    m->tallies = BRG_NEW(arena, brg_tally, m->quantities);
+    m->open_sums = BRG_NEW(arena, float, 2 * m->quantities * chains->bundles * chains->width);
+    m->chain_totals = BRG_NEW(arena, float, (m->quantities * chains->count));
+    return brg_arena_status(arena);
+}
+
+static float *open_sums_at(const brg_monitor *m, size_t bundle, size_t quantity) {
+    return m->open_sums + 2 * (bundle * m->quantities + quantity) * m->chains->width;
+}
+
+static void record_strip(void *context, size_t index, size_t worker) {
+    const brg_monitor *m = context;
+    const brg_chains *chains = m->chains;
+    const brg_window frame = chains->frame;
+    const brg_moment_kernels *kernels = brg_moment_kernels_for(chains->isa);
+    const size_t strip_row = index / m->strip_cols;
+    const size_t first_block = index % m->strip_cols * STRIP_BLOCKS;
+    const size_t top = strip_row % m->block_rows * BLOCK;
+    const size_t first_line = strip_row / m->block_rows * frame.rows + top;
+    const size_t rows = brg_min(BLOCK, frame.rows - top);
+    const size_t left = first_block * BLOCK;
+    const size_t cols = brg_min((size_t)STRIP_BLOCKS * BLOCK, frame.cols - left);
+    const size_t blocks = brg_divide_up(cols, BLOCK);
+    const size_t block = m->pixels + strip_row * m->block_cols + first_block;
+    _Alignas(64) float block_sums[STRIP_BLOCKS * WIDEST_VECTOR];
+    for (size_t bundle = 0; bundle < chains->bundles; bundle++) {
+        const size_t lanes = brg_min(chains->width, chains->count - bundle * chains->width);
+        memset(block_sums, 0, blocks * chains->width * sizeof *block_sums);
+        for (size_t line = first_line; line < first_line + rows; line++) {
+            const size_t pixel = line * frame.cols + left;
+            const float *x = brg_chains_at(chains, bundle, brg_chains_frame_pixel(chains, pixel));
+            kernels->add_moments(x, m->middles + pixel, cols, open_sums_at(m, bundle, pixel));
+            kernels->add_groups(x, cols, BLOCK, block_sums);
+            if (m->histogram_weight > 0) {
+                kernels->add_counts(x, m->middles + pixel, m->deviations + pixel, cols, lanes,
+                                    m->histogram_weight, m->histograms + pixel * BRG_BINS);
+            }
+        }
+        kernels->add_moments(block_sums, m->middles + block, blocks,
+                             open_sums_at(m, bundle, block));
+    }
+    brg_run_interrupted(m->run, worker);
+}
+
+void brg_monitor_record(brg_monitor *m, uint32_t histogram_weight) {
+    m->histogram_weight = histogram_weight;
+    m->open_length++;
+    brg_pool_run(m->run->pool, m->chains->grid.planes * m->block_rows * m->strip_cols, record_strip,
+                 m);
+}
+
+static void close_stretch(void *context, size_t index, size_t worker) {
+    const brg_monitor *m = context;
+    const size_t width = m->chains->width;
+    const size_t chains = m->chains->count;
+    const double length = (double)m->open_length;
+    for (size_t q = index * STRETCH; q < brg_min((index + 1) * STRETCH, m->quantities); q++) {
+        brg_tally tally = m->tallies[q];
+        float *totals = m->chain_totals + q * chains;
+        double chain_squares = 0;
+        for (size_t bundle = 0, chain = 0; chain < chains; bundle++) {
+            float *sums = open_sums_at(m, bundle, q);
+            for (size_t lane = 0; lane < width && chain < chains; lane++, chain++) {
+                brg_tally_add(&tally, length, sums[lane], sums[width + lane]);
+                totals[chain] += sums[lane];
+                chain_squares += (double)totals[chain] * totals[chain];
+            }
+            memset(sums, 0, 2 * width * sizeof *sums);
+        }
+        m->tallies[q] = tally;
+        m->estimates[q] = brg_tally_estimate(&tally, &m->batches, chain_squares);
+    }
+    brg_run_interrupted(m->run, worker);
+}
+
+void brg_monitor_close_batch(brg_monitor *m) {
+    const double length = (double)m->open_length;
+    if (length > 0) {
+        m->batches.count++;
+        m->batches.length += length;
+        m->batches.squared_lengths += length * length;
+        brg_pool_run(m->run->pool, brg_divide_up(m->quantities, STRETCH), close_stretch, m);
+        m->open_length = 0;
+    }
+}
+
+static void restart_stretch(void *context, size_t index, size_t worker) {
+    const brg_monitor *m = context;
+    const size_t chains = m->chains->count;
+    const double draws = m->batches.length * (double)chains;
+    for (size_t q = index * STRETCH; q < brg_min((index + 1) * STRETCH, m->quantities); q++) {
+        const double mean = m->tallies[q].a / draws;
+        m->middles[q] += (float)mean;
+        m->deviations[q] = (float)sqrt(fmax(m->tallies[q].b / draws - mean * mean, 1e-60));
+        m->tallies[q] = (brg_tally){0};
+        memset(m->chain_totals + q * chains, 0, chains * sizeof *m->chain_totals);
+        if (q < m->pixels) {
+            memset(m->histograms + q * BRG_BINS, 0, BRG_BINS * sizeof *m->histograms);
+        }
+    }
+    brg_run_interrupted(m->run, worker);
+}
+
+void brg_monitor_restart(brg_monitor *m) {
+    brg_monitor_close_batch(m);
+    brg_pool_run(m->run->pool, brg_divide_up(m->quantities, STRETCH), restart_stretch, m);
+    m->batches = (brg_batches){.chains = m->chains->count};
+}
+
+void brg_monitor_add_spread(const brg_monitor *m, double *totals) {
+    const brg_chains *chains = m->chains;
+    for (size_t bundle = 0; bundle < chains->bundles; bundle++) {
+        for (size_t pixel = 0; pixel < m->pixels; pixel += chains->frame.cols) {
+            brg_moment_kernels_for(chains->isa)
+                ->add_squares(brg_chains_at(chains, bundle, brg_chains_frame_pixel(chains, pixel)),
+                              chains->frame.cols, totals + bundle * chains->width);
+        }
+    }
+}

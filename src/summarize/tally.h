@@ -1,0 +1,49 @@
+/* Batch means: what a fixed amount of memory can say about one quantity along many chains.
+ *
+ * Batches grow with the run and count in proportion to their length, so the short early ones, which
+ * miss slow drifts, fade out. */
+#ifndef BRG_SUMMARIZE_TALLY_H
+#define BRG_SUMMARIZE_TALLY_H
+
+#include <stddef.h>
+
+/* Common to all quantities. Lengths are in draws per chain. */
+typedef struct brg_batches {
+    size_t chains, count;
+    double length, squared_lengths; /* summed over the finished batches */
+} brg_batches;
+
+/* With a and b the sums of x and x^2 over one chain's batch of length n: the totals of a, b, n a,
+ * n b, a^2, a b and b^2. */
+typedef struct brg_tally {
+    double a, b, na, nb, aa, ab, bb;
+} brg_tally;
+
+static inline void brg_tally_add(brg_tally *tally, double length, double sum, double squares) {
+    tally->a += sum;
+    tally->b += squares;
+    tally->na += length * sum;
+    tally->nb += length * squares;
+    tally->aa += sum * sum;
+    tally->ab += sum * squares;
+    tally->bb += squares * squares;
+}
+
+typedef struct brg_estimate {
+    double mean, variance;
+    double ess;          /* of the mean, from the batches; 0 if they never move */
+    double variance_ess; /* independent Gaussian draws that would fix the variance as closely */
+    double chain_ess;    /* of the mean, from the whole chains; infinite for a single one */
+} brg_estimate;
+
+/* `chain_squares` sums the squares of each chain's total of x. Needs two batches or two chains. */
+brg_estimate brg_tally_estimate(const brg_tally *tally, const brg_batches *batches,
+                                double chain_squares);
+
+/* Gelman and Rubin's R-hat, which says the same as chain_ess. */
+double brg_rhat(const brg_batches *batches, double chain_ess);
+
+/* The factor by which chain_ess falls short of the truth as rarely as a normal exceeds z. */
+double brg_chain_ess_slack(size_t chains, double z);
+
+#endif
