@@ -1,0 +1,202 @@
+#include "calibrate/calibrate.h"
+
+#include "calibrate/data_scales.h"
+#include "optimize/map.h"
+#include "sample/sampler.h"
+
+#include <math.h>
+
+enum { CHAINS = 16, STEPS_PER_MEASUREMENT = 3, PRIOR_PIXELS = 4096, PRIOR_SIDE = 64 };
+enum { SETTLING_ROUNDS = 3, CALM_ROUNDS = 4, MOST_ROUNDS = 150 };
+
+/* The chains only need somewhere sensible to start from. */
+static const double ROUGH_TOLERANCE = 3e-2;
+
+/* Past any seed that a user can give, so that these draws are never the sampler's. */
+static const uint64_t SEED = UINT64_MAX;
+
+/* Relative change per round under which a setting counts as calm. */
+static const double CALM_STEP = 0.003;
+static const double LARGEST_GAIN = 12;
+
+/* Limits on lambda times sigma. At the upper one only features hundreds of pixels large survive. */
+static const double STRONGEST_PRIOR = 20;
+static const double WEAKEST_PRIOR = 1e-7;
+
+/* EM crawls where the data say little, so its steps are stretched while they keep one direction
+ * and shortened when they turn, which also averages out their noise. */
+typedef struct stepper {
+    double gain, previous;
+    size_t calm;
+} stepper;
+
+static double advance(stepper *s, double value, double em_ratio, double least, double most) {
+    const double direction = log(em_ratio);
+    const double agreement = direction * s->previous;
+    if (agreement != 0) {
+        s->gain = agreement > 0 ? fmin(1.3 * s->gain, LARGEST_GAIN) : 0.5 * s->gain;
+    }
+    s->previous = direction;
+    const double next =
+        fmin(fmax(value * fmax(fmin(exp(s->gain * direction), 2), 0.5), least), most);
+    s->calm = fabs(log(next / value)) < CALM_STEP ? s->calm + 1 : 0;
+    return next;
+}
+
+/* Small problems are cheap and noisy, so their rounds are longer. */
+static brg_energy average_energy(brg_sampler *sampler, brg_run *run) {
+    const size_t measurements = 1 + brg_min(8192 / brg_grid_count(sampler->chains.grid), 30);
+    brg_energy sum = {0, 0};
+    for (size_t i = 0; i < measurements; i++) {
+        for (int step = 0; step < STEPS_PER_MEASUREMENT && !brg_run_interrupted(run, 0); step++) {
+            sampler->step(sampler, BRG_PACE_SETTLE);
+        }
+        brg_energy each_chain[CHAINS];
+        sampler->measure(sampler, each_chain);
+        for (size_t chain = 0; chain < CHAINS; chain++) {
+            sum.misfit += each_chain[chain].misfit / (double)(CHAINS * measurements);
+            sum.prior += each_chain[chain].prior / (double)(CHAINS * measurements);
+        }
+    }
+    return sum;
+}
+
+/* EM sets the posterior's mean of J equal to the prior's, which is rank / lambda because J is
+ * homogeneous. Two bounds break that, and then chains on a small grid with no data measure it. */
+typedef struct prior_chains {
+    brg_model model;
+    brg_sampler *sampler;
+} prior_chains;
+
+static brg_status start_prior_chains(prior_chains *p, brg_arena *arena, brg_run *run,
+                                     const brg_model *model) {
+    const size_t rows = brg_min(model->op->input.rows, PRIOR_SIDE);
+    const brg_grid grid = {1, rows, brg_min(model->op->input.cols, PRIOR_PIXELS / rows)};
+    const double one = 1;
+    const double *zeros = BRG_NEW(arena, double, brg_grid_count(grid));
+    double *centre = BRG_NEW(arena, double, brg_grid_count(grid));
+    BRG_TRY(brg_arena_status(arena));
+    for (size_t i = 0; i < brg_grid_count(grid); i++) {
+        centre[i] = model->lower / 2 + model->upper / 2;
+    }
+    p->model = *model;
+    p->model.noise = (brg_noise){.data = zeros, .weights = zeros};
+    const brg_prior_kind kind = model->prior.group_size > 1 ? BRG_PRIOR_TV : BRG_PRIOR_TV_ANISO;
+    BRG_TRY(brg_prior_new(arena, run->pool, kind, grid, &p->model.prior));
+    BRG_TRY(brg_blur_new(arena, run->pool, grid, (brg_kernel){1, 1, 0, 0, &one}, BRG_BOUNDARY_ZERO,
+                         &p->model.op));
+    const brg_sampler_start start = {&p->model, centre, CHAINS, SEED - 1, run};
+    return brg_sampler_new(arena, &start, &p->sampler);
+}
+
+static double prior_mean(prior_chains *p, brg_run *run, const brg_model *model) {
+    if (!p->sampler) {
+        return (double)model->prior.rank / model->lambda;
+    }
+    p->model.lambda = model->lambda;
+    average_energy(p->sampler, run); /* to catch up with lambda */
+    return average_energy(p->sampler, run).prior * (double)model->prior.rank /
+           (double)p->model.prior.rank;
+}
+
+/* The precision of a typical observed datum. */
+static double typical_precision(const brg_model *model) {
+    double sum = 0;
+    for (size_t i = 0; i < brg_grid_count(model->op->output); i++) {
+        sum += model->noise.weights[i] > 0 ? log(model->noise.weights[i]) : 0;
+    }
+    return model->noise.precision * exp(sum / (double)model->noise.observed);
+}
+
+static brg_status iterate(brg_model *model, brg_arena *arena, brg_run *run,
+                          brg_unknown_settings unknown, bool *finished) {
+    brg_data_scales scales;
+    BRG_TRY(brg_find_data_scales(&model->noise, model->op->output, &scales));
+    const double typical_weight = typical_precision(model) / model->noise.precision;
+    double *centre = BRG_NEW(arena, double, brg_grid_count(model->op->input));
+    BRG_TRY(brg_arena_status(arena));
+    brg_map_report rough;
+    BRG_TRY(brg_solve_map(model, run, "calibrating", ROUGH_TOLERANCE, centre, &rough));
+    if (brg_run_should_stop(run)) {
+        return BRG_OK;
+    }
+    brg_run_report(run, "calibrating", NAN, NAN);
+    brg_sampler *sampler = NULL;
+    prior_chains prior = {0};
+    BRG_TRY(
+        brg_sampler_new(arena, &(brg_sampler_start){model, centre, CHAINS, SEED, run}, &sampler));
+    if (unknown.lambda && isfinite(model->upper - model->lower)) {
+        BRG_TRY(start_prior_chains(&prior, arena, run, model));
+    }
+    for (int round = 0; round < SETTLING_ROUNDS; round++) {
+        average_energy(sampler, run);
+    }
+    stepper sigma = {.gain = 1, .calm = unknown.sigma ? 0 : CALM_ROUNDS};
+    stepper lambda = {.gain = 1, .calm = unknown.lambda ? 0 : CALM_ROUNDS};
+    for (size_t round = 0; round < MOST_ROUNDS && brg_min(sigma.calm, lambda.calm) < CALM_ROUNDS;
+         round++) {
+        const brg_energy energy = average_energy(sampler, run);
+        const double expected_prior = prior_mean(&prior, run, model);
+        if (brg_run_should_stop(run)) {
+            return BRG_OK;
+        }
+        brg_noise *noise = &model->noise;
+        if (unknown.sigma) {
+            const double now = 1 / sqrt(noise->precision);
+            const double ratio = sqrt(energy.misfit / (double)noise->observed) / now;
+            noise->precision = pow(advance(&sigma, now, ratio, scales.least_noise, INFINITY), -2);
+        }
+        if (unknown.lambda) {
+            const double unit = sqrt(noise->precision * typical_weight);
+            model->lambda = advance(&lambda, model->lambda, expected_prior / energy.prior,
+                                    WEAKEST_PRIOR * unit, STRONGEST_PRIOR * unit);
+        }
+    }
+    *finished = true;
+    return BRG_OK;
+}
+
+brg_status brg_guess_settings(brg_model *model, brg_run *run, brg_unknown_settings unknown) {
+    if (!unknown.sigma && !unknown.lambda) {
+        return BRG_OK;
+    }
+    if (!brg_can_sample(model)) {
+        return BRG_FAIL(BRG_INVALID, "with your own operator, give --sigma and --lambda: they "
+                                     "cannot be chosen automatically");
+    }
+    brg_data_scales scales;
+    BRG_TRY(brg_find_data_scales(&model->noise, model->op->output, &scales));
+    if (unknown.sigma) {
+        model->noise.precision = pow(scales.noise, -2);
+        if (scales.noise <= scales.least_noise) {
+            brg_run_warn(run, "the data show no noise, so the automatic sigma and the error bars "
+                              "mean little; give --sigma");
+        }
+    }
+    if (unknown.lambda) {
+        model->lambda =
+            fmin(0.5 / scales.roughness, STRONGEST_PRIOR * sqrt(typical_precision(model)));
+    }
+    return BRG_OK;
+}
+
+brg_status brg_calibrate(brg_model *model, brg_run *run, brg_unknown_settings unknown,
+                         bool *finished) {
+    /* Without a blur, noise and texture look alike to EM, so the finest scale has the last word. */
+    const brg_convolution *blur = model->op->convolution;
+    unknown.sigma = unknown.sigma && !(blur && blur->y.taps * blur->x.taps == 1);
+    unknown.lambda = unknown.lambda && model->prior.rank > 0;
+    *finished = !unknown.sigma && !unknown.lambda;
+    if (*finished) {
+        return BRG_OK;
+    }
+    brg_arena arena = {0};
+    const brg_status status = iterate(model, &arena, run, unknown, finished);
+    brg_arena_free(&arena);
+    if (unknown.lambda && model->lambda > 0.99 * STRONGEST_PRIOR * sqrt(typical_precision(model))) {
+        brg_run_warn(run,
+                     "the automatic lambda ran to its limit: the data show almost no structure "
+                     "above the noise; give --lambda if you expect some");
+    }
+    return status;
+}

@@ -1,0 +1,119 @@
+#include "calibrate/data_scales.h"
+
+#include "core/select.h"
+
+#include <math.h>
+
+/* Of a standard normal's absolute value. */
+static const double NORMAL_MEDIAN = 0.6744897502;
+
+/* High-pass wavelet filters of unit norm, the most selective first: db2, Haar, and none at all. */
+static const struct filter {
+    size_t length;
+    double taps[4];
+} FILTERS[] = {
+    {4, {-0.4829629131445341, 0.8365163037378079, -0.2241438680420134, -0.1294095225512604}},
+    {2, {-M_SQRT1_2, M_SQRT1_2}},
+    {1, {1}}};
+enum { DB2, HAAR, NO_FILTER };
+
+/* False where it touches an unobserved datum, or lies on a flat patch: one that was clipped or
+ * filled in says nothing about the noise elsewhere. */
+static bool detail_at(const brg_noise *noise, size_t corner, size_t stride,
+                      const struct filter *down, const struct filter *across, double *detail) {
+    bool flat = true;
+    *detail = 0;
+    for (size_t a = 0; a < down->length; a++) {
+        for (size_t b = 0; b < across->length; b++) {
+            const size_t at = corner + a * stride + b;
+            if (noise->weights[at] == 0) {
+                return false;
+            }
+            const double difference = noise->data[at] - noise->data[corner];
+            *detail += down->taps[a] * across->taps[b] * difference;
+            flat = flat && difference == 0;
+        }
+    }
+    return !flat;
+}
+
+typedef struct details {
+    double *sizes;
+    size_t count;
+} details;
+
+static void collect_details(const brg_noise *noise, brg_grid grid, const struct filter *filter,
+                            details *found) {
+    const struct filter *down = grid.rows > 1 ? filter : &FILTERS[NO_FILTER];
+    found->count = 0;
+    for (size_t line = 0; line < grid.planes * grid.rows; line++) {
+        const bool fits = line % grid.rows + down->length <= grid.rows;
+        for (size_t col = 0; fits && col + filter->length <= grid.cols; col++) {
+            double detail = 0;
+            if (detail_at(noise, line * grid.cols + col, grid.cols, down, filter, &detail)) {
+                found->sizes[found->count++] = fabs(detail);
+            }
+        }
+    }
+}
+
+/* Between each observed datum and the next one in its plane, however far off that is. */
+static void collect_steps(const brg_noise *noise, brg_grid grid, details *found) {
+    const size_t plane = grid.rows * grid.cols;
+    found->count = 0;
+    for (size_t start = 0; start < brg_grid_count(grid); start += plane) {
+        const double *previous = NULL;
+        for (size_t i = start; i < start + plane; i++) {
+            if (noise->weights[i] > 0) {
+                if (previous) {
+                    found->sizes[found->count++] = fabs(noise->data[i] - *previous) * M_SQRT1_2;
+                }
+                previous = &noise->data[i];
+            }
+        }
+    }
+}
+
+static double mean_size(const details *found) {
+    double sum = 0;
+    for (size_t i = 0; i < found->count; i++) {
+        sum += found->sizes[i];
+    }
+    return found->count > 0 ? sum / (double)found->count : 0;
+}
+
+static double magnitude(const brg_noise *noise, size_t count) {
+    double largest = 0;
+    for (size_t i = 0; i < count; i++) {
+        largest = fmax(largest, fabs(noise->data[i]));
+    }
+    return largest;
+}
+
+brg_status brg_find_data_scales(const brg_noise *noise, brg_grid data, brg_data_scales *scales) {
+    const size_t count = brg_grid_count(data);
+    brg_arena arena = {0};
+    details found = {.sizes = BRG_NEW(&arena, double, count)};
+    BRG_TRY(brg_arena_status(&arena));
+    collect_steps(noise, data, &found);
+    scales->roughness = M_SQRT2 * mean_size(&found);
+    if (scales->roughness == 0) {
+        const double size = magnitude(noise, count);
+        scales->roughness = size > 0 ? 1e-2 * size : 1;
+    }
+    scales->least_noise = 1e-4 * scales->roughness;
+
+    /* A mask may leave too few whole windows for the longer filter, or for either. */
+    const size_t enough = brg_max(1, brg_min(noise->observed / 8, 256));
+    collect_details(noise, data, &FILTERS[DB2], &found);
+    if (found.count < enough) {
+        collect_details(noise, data, &FILTERS[HAAR], &found);
+    }
+    if (found.count < enough) {
+        collect_steps(noise, data, &found);
+    }
+    const double median = found.count > 0 ? brg_percentile(found.sizes, found.count, 0.5) : 0;
+    scales->noise = fmax(median / NORMAL_MEDIAN, scales->least_noise);
+    brg_arena_free(&arena);
+    return BRG_OK;
+}

@@ -1,0 +1,66 @@
+#include "job/call.h"
+
+#include <math.h>
+
+void brg_call_summarise(brg_call *call, json_t *keys) {
+    if (json_object_update(call->summary, keys) != 0) {
+        json_decref(call->summary);
+        call->summary = NULL;
+    }
+    json_decref(keys);
+}
+
+json_t *brg_json_number(double number) {
+    return isfinite(number) ? json_real(number) : json_null();
+}
+
+brg_status brg_call_add_image(brg_call *call, const char *name, const brg_layout *layout,
+                              brg_grid grid, brg_window window, const double *values) {
+    brg_array array;
+    BRG_TRY(brg_array_new(&array, layout->rank, layout->shape));
+    brg_layout_from_grid(layout, grid, window, values, array.values);
+    brg_result_adopt(call->result, name, &array);
+    return BRG_OK;
+}
+
+static json_t *warnings_of(const brg_run *run) {
+    json_t *warnings = json_array();
+    for (size_t i = 0; i < run->warning_count; i++) {
+        if (json_array_append_new(warnings, json_string(run->warnings[i])) != 0) {
+            json_decref(warnings);
+            return NULL;
+        }
+    }
+    return warnings;
+}
+
+static brg_status perform(brg_call *call, brg_status (*work)(brg_call *)) {
+    const brg_value *threads = &call->job->values[BRG_OPT_THREADS];
+    BRG_TRY(brg_run_start(&call->run, threads->given ? (size_t)threads->number : 0));
+    call->run.callback = call->job->progress;
+    call->run.user = call->job->progress_user;
+    BRG_TRY(brg_result_new(&call->result));
+    call->summary =
+        json_pack("{s:i, s:s}", "format_version", BRG_FORMAT_VERSION, "version", BRG_VERSION);
+    BRG_TRY(work(call));
+    brg_call_summarise(call, json_pack("{s:o, s:f}", "warnings", warnings_of(&call->run), "seconds",
+                                       brg_run_seconds(&call->run)));
+    return brg_result_set_summary(call->result, json_incref(call->summary));
+}
+
+brg_status brg_call_run(const brg_job *job, brg_command command, brg_status (*work)(brg_call *),
+                        brg_result **result) {
+    *result = NULL;
+    BRG_TRY(brg_job_check(job, command));
+    brg_call call = {.job = job};
+    const brg_status status = perform(&call, work);
+    brg_arena_free(&call.arena);
+    brg_run_finish(&call.run);
+    json_decref(call.summary);
+    if (status == BRG_OK) {
+        *result = call.result;
+    } else {
+        brg_result_free(call.result);
+    }
+    return status;
+}

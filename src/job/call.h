@@ -1,0 +1,36 @@
+/* What every public call that runs a job sets up and tears down. */
+#ifndef BRG_JOB_CALL_H
+#define BRG_JOB_CALL_H
+
+#include "core/arena.h"
+#include "core/result.h"
+#include "core/run.h"
+#include "job/layout.h"
+
+typedef struct brg_call {
+    const brg_job *job;
+    brg_arena arena;
+    brg_run run;
+    brg_result *result;
+    json_t *summary; /* the work adds its own keys; NULL once memory has run out */
+} brg_call;
+
+/* Checks the job, runs `work`, and completes the summary with the warnings and the time. */
+brg_status brg_call_run(const brg_job *job, brg_command command, brg_status (*work)(brg_call *),
+                        brg_result **result);
+
+/* Takes over an object, which may be NULL, and adds its keys to the summary. */
+void brg_call_summarise(brg_call *call, json_t *keys);
+
+/* JSON has no NaN or infinity, so they become null. */
+json_t *brg_json_number(double number);
+
+/* Adds an array in the user's layout, taken from a window of values on a grid. */
+brg_status brg_call_add_image(brg_call *call, const char *name, const brg_layout *layout,
+                              brg_grid grid, brg_window window, const double *values);
+
+static inline brg_window brg_whole_plane(brg_grid grid) {
+    return (brg_window){0, 0, grid.rows, grid.cols};
+}
+
+#endif

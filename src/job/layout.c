@@ -1,0 +1,188 @@
+#include "job/layout.h"
+
+#include "core/error.h"
+
+#include <string.h>
+
+/* Derives everything else from the shape and the letters. */
+static void arrange(brg_layout *layout) {
+    size_t steps[BRG_MAX_RANK];
+    for (size_t axis = layout->rank, step = 1; axis-- > 0; step *= layout->shape[axis]) {
+        steps[axis] = step;
+    }
+    layout->grid = (brg_grid){1, 1, 1};
+    layout->spatial_count = layout->plane_step = layout->row_step = layout->col_step = 0;
+    for (size_t axis = 0; axis < layout->rank; axis++) {
+        if (layout->axes[axis] == 'c') {
+            layout->grid.planes = layout->shape[axis];
+            layout->plane_step = steps[axis];
+        } else if (layout->axes[axis] != '1') {
+            layout->spatial[layout->spatial_count++] = axis;
+            layout->grid.rows = layout->grid.cols;
+            layout->row_step = layout->col_step;
+            layout->grid.cols = layout->shape[axis];
+            layout->col_step = steps[axis];
+        }
+    }
+}
+
+static brg_layout with_shape(size_t rank, const size_t *shape) {
+    brg_layout layout = {.rank = rank};
+    memcpy(layout.shape, shape, rank * sizeof *shape);
+    return layout;
+}
+
+/* Gives `letters` in turn to the axes longer than 1. */
+static void name_long_axes(brg_layout *layout, const char *letters) {
+    for (size_t axis = 0; axis < layout->rank; axis++) {
+        layout->axes[axis] = (char)(layout->shape[axis] > 1 ? *letters++ : '1');
+    }
+    arrange(layout);
+}
+
+brg_array brg_squeezed(const brg_array *array) {
+    brg_array squeezed = {.values = array->values};
+    for (size_t axis = 0; axis < array->rank; axis++) {
+        if (array->shape[axis] > 1) {
+            squeezed.shape[squeezed.rank++] = array->shape[axis];
+        }
+    }
+    return squeezed;
+}
+
+brg_layout brg_layout_of_image(size_t rank, const size_t *shape) {
+    brg_layout layout = with_shape(rank, shape);
+    memcpy(layout.axes, rank == 2 ? "yx" : "x", rank);
+    arrange(&layout);
+    return layout;
+}
+
+brg_layout brg_layout_flat(const brg_array *array) {
+    brg_layout layout = with_shape(array->rank, array->shape);
+    layout.grid = (brg_grid){1, 1, brg_array_count(array)};
+    layout.col_step = 1;
+    return layout;
+}
+
+static brg_status check_letters(const brg_job *job, const char *letters) {
+    const brg_array *data = &job->values[BRG_OPT_DATA].array;
+    if (strlen(letters) != data->rank) {
+        return BRG_FAIL(BRG_INVALID, "--axes %s needs one letter for each axis of the shape %s",
+                        letters, brg_describe_shape(data).text);
+    }
+    for (size_t axis = 0; axis < data->rank; axis++) {
+        if (data->shape[axis] > 1 &&
+            (!strchr("yxc", letters[axis]) || strchr(letters + axis + 1, letters[axis]))) {
+            return BRG_FAIL(BRG_INVALID, "--axes %s: the letters are y, x and c, each at most once",
+                            letters);
+        }
+    }
+    return BRG_OK;
+}
+
+brg_status brg_layout_of_data(const brg_job *job, brg_layout *layout) {
+    const brg_array *data = &job->values[BRG_OPT_DATA].array;
+    const brg_array squeezed = brg_squeezed(data);
+    const char *given = job->values[BRG_OPT_AXES].text;
+    const char *named = given ? given : job->data_axes;
+    *layout = with_shape(data->rank, data->shape);
+    if (given) {
+        BRG_TRY(check_letters(job, given));
+    }
+    char letters[BRG_MAX_RANK + 1] = "";
+    for (size_t axis = 0, count = 0; named[0] && axis < data->rank; axis++) {
+        if (data->shape[axis] > 1) {
+            letters[count++] = named[axis];
+        }
+    }
+    if (!named[0] && (squeezed.rank < 3 || (squeezed.rank == 3 && squeezed.shape[2] == 3))) {
+        memcpy(letters, squeezed.rank == 1 ? "x" : "yxc", squeezed.rank);
+    }
+    if (strspn(letters, "yxc") < squeezed.rank) {
+        return BRG_FAIL(BRG_INVALID,
+                        "%s: the shape %s is not a signal, an image or a colour image; if one axis "
+                        "lists channels, name it with --axes, such as cyx or yxc",
+                        brg_job_label(job, BRG_OPT_DATA).text, brg_describe_shape(data).text);
+    }
+    name_long_axes(layout, letters);
+    return BRG_OK;
+}
+
+brg_layout brg_layout_resized(const brg_layout *layout, size_t rows, size_t cols) {
+    brg_layout resized = *layout;
+    if (layout->spatial_count > 0) {
+        resized.shape[layout->spatial[0]] = rows;
+        resized.shape[layout->spatial[layout->spatial_count - 1]] = cols;
+        arrange(&resized);
+    }
+    return resized;
+}
+
+size_t brg_layout_place(const brg_layout *layout, size_t index) {
+    const size_t line = index / layout->grid.cols;
+    return line / layout->grid.rows * layout->plane_step +
+           line % layout->grid.rows * layout->row_step +
+           index % layout->grid.cols * layout->col_step;
+}
+
+void brg_layout_to_grid(const brg_layout *layout, const double *values, double *grid_values) {
+    for (size_t start = 0; start < brg_grid_count(layout->grid); start += layout->grid.cols) {
+        const double *line = values + brg_layout_place(layout, start);
+        for (size_t col = 0; col < layout->grid.cols; col++) {
+            grid_values[start + col] = line[col * layout->col_step];
+        }
+    }
+}
+
+void brg_layout_from_grid(const brg_layout *layout, brg_grid grid, brg_window window,
+                          const double *grid_values, double *values) {
+    for (size_t line = 0; line < grid.planes * window.rows; line++) {
+        const double *from = grid_values + brg_window_line(grid, window, line);
+        double *to = values + brg_layout_place(layout, line * window.cols);
+        for (size_t col = 0; col < window.cols; col++) {
+            to[col * layout->col_step] = from[col];
+        }
+    }
+}
+
+brg_array brg_as_grey(const brg_array *array, size_t *step) {
+    bool grey = array->rank == 3 && array->shape[2] == 3;
+    for (size_t i = 0; grey && i < brg_array_count(array); i += 3) {
+        grey = array->values[i] == array->values[i + 1] && array->values[i] == array->values[i + 2];
+    }
+    brg_array view = *array;
+    view.rank -= grey;
+    *step = grey ? 3 : 1;
+    return view;
+}
+
+static bool same_but_for_ones(const brg_array *array, size_t rank, const size_t *shape) {
+    brg_array other = {.rank = rank};
+    memcpy(other.shape, shape, rank * sizeof *shape);
+    const brg_array a = brg_squeezed(array);
+    const brg_array b = brg_squeezed(&other);
+    return brg_array_same_shape(&a, &b);
+}
+
+brg_status brg_layout_read(const brg_layout *layout, const brg_job *job, brg_option_id id,
+                           double *grid_values) {
+    const brg_array *array = &job->values[id].array;
+    if (same_but_for_ones(array, layout->rank, layout->shape)) {
+        brg_layout_to_grid(layout, array->values, grid_values);
+        return BRG_OK;
+    }
+    size_t step = 1;
+    const brg_array grey = brg_as_grey(array, &step);
+    const brg_grid grid = layout->grid;
+    if (!same_but_for_ones(&grey, 2, (size_t[]){grid.rows, grid.cols})) {
+        brg_array data = {.rank = layout->rank};
+        memcpy(data.shape, layout->shape, sizeof data.shape);
+        return BRG_FAIL(BRG_INVALID, "%s has the shape %s, but the data have %s",
+                        brg_job_label(job, id).text, brg_describe_shape(array).text,
+                        brg_describe_shape(&data).text);
+    }
+    for (size_t i = 0; i < brg_grid_count(grid); i++) {
+        grid_values[i] = array->values[i % (grid.rows * grid.cols) * step];
+    }
+    return BRG_OK;
+}

@@ -1,0 +1,47 @@
+/* Between the axes of a user's arrays and the planes, rows and columns of a grid. */
+#ifndef BRG_JOB_LAYOUT_H
+#define BRG_JOB_LAYOUT_H
+
+#include "core/options.h"
+
+typedef struct brg_layout {
+    size_t rank, shape[BRG_MAX_RANK];
+    char axes[BRG_MAX_RANK + 1];      /* y, x, c, or 1 for an axis of length 1 that plays no part */
+    size_t spatial[2], spatial_count; /* which axes are the rows and columns */
+    brg_grid grid;
+    size_t plane_step, row_step, col_step; /* in the user's array */
+} brg_layout;
+
+/* Of the job's data, from --axes, else the file's own axes, else the shape. */
+brg_status brg_layout_of_data(const brg_job *job, brg_layout *layout);
+
+/* For one or two axes, with no colour. */
+brg_layout brg_layout_of_image(size_t rank, const size_t *shape);
+
+/* All values in one row, whatever the shape. */
+brg_layout brg_layout_flat(const brg_array *array);
+
+/* The same axes around planes of another size. */
+brg_layout brg_layout_resized(const brg_layout *layout, size_t rows, size_t cols);
+
+/* The index in the user's array of the grid's value `index`. */
+size_t brg_layout_place(const brg_layout *layout, size_t index);
+
+void brg_layout_to_grid(const brg_layout *layout, const double *values, double *grid_values);
+
+/* From a window, of the layout's size, in a grid that may be larger. */
+void brg_layout_from_grid(const brg_layout *layout, brg_grid grid, brg_window window,
+                          const double *grid_values, double *values);
+
+/* A grey picture saved in colour is read as the grey one: *step becomes 3 and the last axis goes.
+ */
+brg_array brg_as_grey(const brg_array *array, size_t *step);
+
+/* Without its axes of length 1. */
+brg_array brg_squeezed(const brg_array *array);
+
+/* Reads an option's array onto the grid. It has the data's shape, or that of one plane. */
+brg_status brg_layout_read(const brg_layout *layout, const brg_job *job, brg_option_id id,
+                           double *grid_values);
+
+#endif

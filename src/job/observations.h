@@ -1,0 +1,17 @@
+/* A job's mask and noise levels, on the data's grid. */
+#ifndef BRG_JOB_OBSERVATIONS_H
+#define BRG_JOB_OBSERVATIONS_H
+
+#include "job/layout.h"
+#include "model/model.h"
+
+/* Gives each datum's sigma: 1 if it is automatic, and infinite where --mask hides the datum.
+ * `data`, which may be NULL, hides more where it is not finite. */
+brg_status brg_read_sigmas(const brg_job *job, const brg_layout *layout, brg_arena *arena,
+                           const double *data, double **sigmas);
+
+/* The data term. *sigma_ratio is the median sigma over the smallest, which the precision gives. */
+brg_status brg_read_noise(const brg_job *job, const brg_layout *layout, brg_arena *arena,
+                          brg_run *run, brg_noise *noise, double *sigma_ratio);
+
+#endif

@@ -1,0 +1,101 @@
+#include "job/posterior.h"
+
+#include "core/select.h"
+
+#include <string.h>
+
+static brg_status add_marginals(brg_call *call, const brg_layout *layout, const brg_driver *driver,
+                                double *median_ess) {
+    static const char *const names[] = {"mean", "std", "lower", "upper", "ess"};
+    enum { COUNT = sizeof names / sizeof *names };
+    const size_t pixels = driver->monitor.pixels;
+    double *all = BRG_NEW(&call->arena, double, (COUNT * pixels));
+    BRG_TRY(brg_arena_status(&call->arena));
+    const brg_marginals marginals = {all, all + pixels, all + 2 * pixels, all + 3 * pixels,
+                                     all + 4 * pixels};
+    brg_fill_marginals(&driver->monitor, &driver->mixing, call->job->values[BRG_OPT_LEVEL].number,
+                       &marginals);
+    for (size_t i = 0; i < COUNT; i++) {
+        BRG_TRY(brg_call_add_image(call, names[i], layout, layout->grid,
+                                   brg_whole_plane(layout->grid), all + i * pixels));
+    }
+    *median_ess = brg_percentile(marginals.ess, pixels, 0.5);
+    return BRG_OK;
+}
+
+static brg_status add_trace(brg_call *call, const brg_series *phi) {
+    const size_t length = brg_series_length(phi);
+    brg_array trace;
+    BRG_TRY(brg_array_new(&trace, 2, (size_t[]){phi->chains, length}));
+    for (size_t i = 0; i < phi->chains * length; i++) {
+        trace.values[i] = phi->slots[i / length * BRG_SERIES_SLOTS + i % length].first;
+    }
+    brg_result_adopt(call->result, "trace", &trace);
+    return BRG_OK;
+}
+
+static brg_status add_draws(brg_call *call, const brg_layout *layout, const brg_draws *draws) {
+    const size_t pixels = brg_grid_count(layout->grid);
+    size_t shape[BRG_MAX_RANK + 1] = {brg_draws_count(draws)};
+    if (shape[0] == 0) {
+        return BRG_OK;
+    }
+    memcpy(shape + 1, layout->shape, layout->rank * sizeof *shape);
+    double *image = BRG_NEW(&call->arena, double, pixels);
+    brg_array array;
+    BRG_TRY(brg_arena_status(&call->arena));
+    BRG_TRY(brg_array_new(&array, layout->rank + 1, shape));
+    for (size_t i = 0; i < shape[0]; i++) {
+        brg_draws_get(draws, i, image);
+        brg_layout_from_grid(layout, layout->grid, brg_whole_plane(layout->grid), image,
+                             array.values + i * pixels);
+    }
+    brg_result_adopt(call->result, "draws", &array);
+    return BRG_OK;
+}
+
+static void explain_shortfall(brg_run *run, const brg_driver *driver) {
+    const brg_verdict verdict = driver->verdict;
+    if (driver->self_check_failed) {
+        brg_run_warn(run,
+                     "the self-check gave %.4f +- %.4f where the posterior gives 1: do not trust "
+                     "the error bars",
+                     verdict.value, verdict.error);
+    } else if (!driver->converged) {
+        brg_run_warn(run, "sampling stopped early, at an effective sample size of %.0f out of %.0f",
+                     driver->reached, driver->goal.ess);
+    }
+}
+
+brg_status brg_add_posterior(brg_call *call, const brg_layout *layout, const brg_driver *driver) {
+    const brg_batches *batches = &driver->monitor.batches;
+    const brg_mixing *mixing = &driver->mixing;
+    double median_ess = 0;
+    BRG_TRY(add_marginals(call, layout, driver, &median_ess));
+    BRG_TRY(add_trace(call, &driver->phi));
+    BRG_TRY(add_draws(call, layout, &driver->draws));
+    explain_shortfall(&call->run, driver);
+    // clang-format off
+    brg_call_summarise(call, json_pack(
+        "{s:s, s:b, s:I, s:I, s:I, s:I, s:f, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:{s:o, s:o, s:b}}",
+        "sampler", driver->sampler->name,
+        "exact", driver->sampler->exact,
+        "seed", (json_int_t)call->job->values[BRG_OPT_SEED].number,
+        "chains", (json_int_t)batches->chains,
+        "warm_up_sweeps", (json_int_t)driver->warm_up,
+        "sweeps", (json_int_t)batches->length,
+        "level", call->job->values[BRG_OPT_LEVEL].number,
+        "ess_median", brg_json_number(median_ess),
+        "ess_p05", brg_json_number(mixing->pixels.ess),
+        "ess_variance_p05", brg_json_number(mixing->pixels.variance_ess),
+        "ess_blocks_p05", brg_json_number(mixing->blocks.ess),
+        "ess_brightest", brg_json_number(mixing->brightest_ess),
+        "ess_objective", brg_json_number(driver->phi_ess),
+        "rhat_p95", brg_json_number(brg_rhat(batches, mixing->pixels.chain_ess)),
+        "self_check",
+            "value", brg_json_number(driver->verdict.value),
+            "error", brg_json_number(driver->verdict.error),
+            "passed", driver->verdict.passed));
+    // clang-format on
+    return BRG_OK;
+}

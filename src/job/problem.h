@@ -1,0 +1,19 @@
+/* From a job's options to a model. */
+#ifndef BRG_JOB_PROBLEM_H
+#define BRG_JOB_PROBLEM_H
+
+#include "calibrate/calibrate.h"
+#include "job/layout.h"
+
+typedef struct brg_problem {
+    brg_model model;
+    brg_layout image; /* of the results */
+    brg_unknown_settings automatic;
+    double sigma_ratio; /* of the median sigma to that which the model's precision gives */
+} brg_problem;
+
+/* Checks everything that can be checked before the work starts. Automatic settings get guesses. */
+brg_status brg_problem_init(brg_problem *problem, const brg_job *job, brg_arena *arena,
+                            brg_run *run);
+
+#endif

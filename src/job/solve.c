@@ -1,0 +1,135 @@
+/* brg_map and brg_sample: calibrate, optimise, sample. */
+#include "job/posterior.h"
+#include "job/problem.h"
+#include "optimize/map.h"
+
+#include <math.h>
+
+typedef struct solution {
+    brg_problem problem;
+    double *map;
+    bool converged;
+} solution;
+
+/* Each stage may use the time limit up to a share of it, so that the later ones get their turn. */
+static void allow_until(brg_call *call, double share) {
+    const brg_value *limit = &call->job->values[BRG_OPT_MAX_SECONDS];
+    call->run.deadline = limit->given ? share * limit->number : INFINITY;
+}
+
+static void summarise_map(brg_call *call, const solution *s, const brg_map_report *report) {
+    const brg_problem *problem = &s->problem;
+    const brg_model *model = &problem->model;
+    const brg_value *sigma = &call->job->values[BRG_OPT_SIGMA];
+    const double median_sigma = problem->sigma_ratio / sqrt(model->noise.precision);
+    // clang-format off
+    brg_call_summarise(call, json_pack(
+        "{s:b, s:s, s:I, s:f, s:b, s:f, s:b, s:o, s:{s:s, s:o, s:I, s:b}}",
+        "converged", s->converged,
+        "axes", problem->image.axes,
+        "unknowns", (json_int_t)brg_grid_count(model->op->input),
+        "lambda", model->lambda,
+        "lambda_automatic", problem->automatic.lambda,
+        "sigma", sigma->form == BRG_FORM_NUMBER ? sigma->number : median_sigma,
+        "sigma_automatic", problem->automatic.sigma,
+        "objective", brg_json_number(report->objective),
+        "map",
+            "criterion", report->criterion,
+            "gap", brg_json_number(report->gap),
+            "iterations", (json_int_t)report->iterations,
+            "converged", report->converged));
+    // clang-format on
+}
+
+static brg_status find_map(brg_call *call, solution *s, double time_share) {
+    brg_model *model = &s->problem.model;
+    const double tolerance = call->job->values[BRG_OPT_TOL].number;
+    bool calibrated = false;
+    brg_map_report report;
+    allow_until(call, 0.6 * time_share);
+    BRG_TRY(brg_calibrate(model, &call->run, s->problem.automatic, &calibrated));
+    if (!calibrated) {
+        brg_run_warn(&call->run, "the automatic settings had not settled when their time was up");
+    }
+    s->map = BRG_NEW(&call->arena, double, brg_grid_count(model->op->input));
+    BRG_TRY(brg_arena_status(&call->arena));
+    allow_until(call, time_share);
+    BRG_TRY(brg_solve_map(model, &call->run, "optimising", tolerance, s->map, &report));
+    if (!report.converged) {
+        brg_run_warn(&call->run, "the MAP estimate stopped short of the tolerance %g", tolerance);
+    }
+    s->converged = calibrated && report.converged;
+    summarise_map(call, s, &report);
+    return brg_call_add_image(call, "map", &s->problem.image, model->op->input, model->op->frame,
+                              s->map);
+}
+
+static void conclude(brg_call *call, bool converged) {
+    const bool interrupted = call->run.interrupted && !converged;
+    if (interrupted) {
+        brg_run_warn(&call->run, "the run was interrupted");
+    }
+    brg_call_summarise(call,
+                       json_pack("{s:b, s:b}", "converged", converged, "interrupted", interrupted));
+}
+
+static brg_status map(brg_call *call) {
+    solution s;
+    BRG_TRY(brg_problem_init(&s.problem, call->job, &call->arena, &call->run));
+    if (call->job->values[BRG_OPT_SEED].given) {
+        brg_run_warn(&call->run, "the seed has no effect on the MAP estimate");
+    }
+    BRG_TRY(find_map(call, &s, 1));
+    conclude(call, s.converged);
+    return BRG_OK;
+}
+
+static brg_status check_samplable(const brg_problem *problem, size_t keep) {
+    if (!brg_can_sample(&problem->model)) {
+        return BRG_FAIL(BRG_INVALID,
+                        "your own operator gives the MAP estimate, but cannot be sampled");
+    }
+    const double values = (double)keep * (double)brg_grid_count(problem->image.grid);
+    if (values > (double)BRG_MAX_VALUES || (keep > 0 && problem->image.rank == BRG_MAX_RANK)) {
+        return BRG_FAIL(BRG_INVALID,
+                        "--keep %zu: the draws would pass the limit of %zu values or %d axes", keep,
+                        BRG_MAX_VALUES, BRG_MAX_RANK);
+    }
+    return BRG_OK;
+}
+
+static brg_status sample(brg_call *call) {
+    const brg_value *options = call->job->values;
+    const brg_sampling_goal goal = {options[BRG_OPT_ESS].number,
+                                    (size_t)options[BRG_OPT_KEEP].number};
+    solution s;
+    BRG_TRY(brg_problem_init(&s.problem, call->job, &call->arena, &call->run));
+    BRG_TRY(check_samplable(&s.problem, goal.keep));
+    BRG_TRY(find_map(call, &s, 0.7));
+    allow_until(call, 1);
+    brg_driver driver = {0};
+    if (!call->run.interrupted) {
+        const brg_sampler_start start = {.model = &s.problem.model,
+                                         .centre = s.map,
+                                         .chains = (size_t)options[BRG_OPT_CHAINS].number,
+                                         .seed = (uint64_t)options[BRG_OPT_SEED].number,
+                                         .run = &call->run};
+        brg_sampler *sampler = NULL;
+        brg_run_report(&call->run, "warming up", NAN, NAN);
+        BRG_TRY(brg_sampler_new(&call->arena, &start, &sampler));
+        BRG_TRY(brg_drive(&driver, &call->arena, &call->run, sampler, start.model, goal));
+    }
+    if (driver.has_results) {
+        BRG_TRY(brg_add_posterior(call, &s.problem.image, &driver));
+    }
+    conclude(call, s.converged && driver.converged);
+    return BRG_OK;
+}
+
+brg_status brg_map(const brg_job *job, brg_result **result) {
+    return brg_call_run(job, BRG_MAP, map, result);
+}
+
+brg_status brg_sample(const brg_job *job, brg_result **result) {
+    return brg_call_run(job, BRG_SAMPLE, sample, result);
+}
