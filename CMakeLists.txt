@@ -35,17 +35,13 @@ add_library(bregma_core STATIC ${core_sources} src/kernels/isa.c ${kernel_object
 target_link_libraries(bregma_core PUBLIC PkgConfig::FFTW PkgConfig::JANSSON Threads::Threads m)
 
 file(GLOB io_sources CONFIGURE_DEPENDS src/io/*.c)
-if(io_sources)
 add_library(bregma_io STATIC ${io_sources})
 target_link_libraries(bregma_io PUBLIC bregma_core PkgConfig::PNG PkgConfig::TIFF)
-endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
-if(cli_sources)
 add_executable(bregma_cli ${cli_sources})
 set_target_properties(bregma_cli PROPERTIES OUTPUT_NAME bregma)
 target_link_libraries(bregma_cli PRIVATE bregma_io PkgConfig::POPT)
-endif()
 
 if(BREGMA_TESTS)
   enable_testing()

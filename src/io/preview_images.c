@@ -147,7 +147,7 @@ brg_status brg_preview_draw_images(brg_preview *preview) {
         preview, (const double *[3]){preview->data, preview->map, preview->mean}, TAIL);
     const brg_scale spread = brg_preview_scale(preview, (const double *[3]){preview->std}, TAIL);
     const bool rgb = preview->c.length == 3;
-    const char *data = has_gaps(preview->data, preview->count) ? "data (blue, unseen)" : "data";
+    const char *data = has_gaps(preview->data, preview->count) ? "data (gaps in blue)" : "data";
     const panel all[] = {{data, preview->data, &intensity, grey, rgb},
                          {"MAP estimate", preview->map, &intensity, grey, rgb},
                          {"posterior mean", preview->mean, &intensity, grey, rgb},

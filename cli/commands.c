@@ -1,0 +1,132 @@
+#include "commands.h"
+
+#include "progress.h"
+#include "report.h"
+
+#include <math.h>
+#include <stdio.h>
+
+int solve_and_save(const arguments *given, brg_job *job, const char *folder, brg_result **result) {
+    const brg_command kind = (brg_command)given->command->library;
+    brg_status status = brg_folder_check(folder, job, kind, given->force);
+    if (status != BRG_OK) {
+        return report_status(status);
+    }
+    progress_start(job, given->quiet);
+    status = kind == BRG_MAP ? brg_map(job, result) : brg_sample(job, result);
+    progress_finish();
+    if (status != BRG_OK) {
+        return report_status(status);
+    }
+    report_warnings(*result);
+    status = brg_result_save(*result, job, folder, given->force);
+    if (status != BRG_OK) {
+        return report_status(status);
+    }
+    if (!given->quiet) {
+        report_figures(*result, folder);
+    }
+    return brg_result_number(*result, "converged") == 0 ? EXIT_SHORT : EXIT_DONE;
+}
+
+typedef int (*job_action)(const arguments *given, brg_job *job, brg_result **result);
+
+static int with_job(const arguments *given, job_action action) {
+    if (!given->operand && !given->config) {
+        return report_usage(given->command, "no input file was given");
+    }
+    if (!given->output) {
+        return report_usage(given->command, "say where the results go, with -o");
+    }
+    brg_job *job = brg_job_new();
+    if (!job) {
+        return report_no_memory();
+    }
+    brg_status status = given->operand ? brg_job_set_argument(job, "data", given->operand) : BRG_OK;
+    if (status == BRG_OK) {
+        status = apply_options(given, job);
+    }
+    brg_result *result = NULL;
+    const int exit_status = status == BRG_OK ? action(given, job, &result) : report_status(status);
+    brg_result_free(result);
+    brg_job_free(job);
+    return exit_status;
+}
+
+static int solve(const arguments *given, brg_job *job, brg_result **result) {
+    return solve_and_save(given, job, given->output, result);
+}
+
+int run_solver(const arguments *given) {
+    return with_job(given, solve);
+}
+
+static int simulate(const arguments *given, brg_job *job, brg_result **result) {
+    brg_status status = brg_write_check(given->output, given->force);
+    if (status == BRG_OK) {
+        status = brg_simulate(job, result);
+    }
+    if (status != BRG_OK) {
+        return report_status(status);
+    }
+    report_warnings(*result);
+    brg_write_loss loss = {0};
+    status = brg_write(given->output, brg_result_array(*result, "data"), brg_result_axes(*result),
+                       given->force, &loss);
+    if (status == BRG_OK && loss.rounded + loss.clipped > 0) {
+        fprintf(stderr,
+                "bregma: warning: %s holds whole numbers only: %zu values were rounded and %zu "
+                "clipped. Use .tif or .npy to keep them\n",
+                given->output, loss.rounded, loss.clipped);
+    }
+    if (status == BRG_OK && !given->quiet) {
+        fprintf(stderr, "The simulated data are in %s.\n", given->output);
+    }
+    return report_status(status);
+}
+
+int run_simulate(const arguments *given) {
+    return with_job(given, simulate);
+}
+
+static void print_values(const brg_array *array) {
+    const size_t count = brg_array_count(array);
+    size_t missing = 0;
+    double least = INFINITY, most = -INFINITY, sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        const double value = array->values[i];
+        least = value < least ? value : least;
+        most = value > most ? value : most;
+        sum += isnan(value) ? 0 : value;
+        missing += isnan(value) != 0;
+    }
+    if (missing < count) {
+        printf("range   %.10g to %.10g\n", least, most);
+        printf("mean    %.10g\n", sum / (double)(count - missing));
+    }
+    printf("NaN     %zu\n", missing);
+}
+
+int run_info(const arguments *given) {
+    if (!given->operand) {
+        return report_usage(given->command, "no file was given");
+    }
+    brg_array array;
+    brg_file_info info;
+    const brg_status status = brg_read(given->operand, &array, &info);
+    if (status != BRG_OK) {
+        return report_status(status);
+    }
+    printf("format  %s\nshape   (", info.format);
+    for (size_t axis = 0; axis < array.rank; axis++) {
+        printf("%s%zu", axis ? ", " : "", array.shape[axis]);
+    }
+    printf("%s)\n", array.rank == 1 ? "," : "");
+    if (info.axes[0]) {
+        printf("axes    %s\n", info.axes);
+    }
+    printf("type    %s\n", info.type);
+    print_values(&array);
+    brg_array_free(&array);
+    return EXIT_DONE;
+}
