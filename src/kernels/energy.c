@@ -2,19 +2,26 @@
 
 #include <math.h>
 
-static double gaussian(brg_gaussian_run run, double *values) {
+BRG_SPECIALISED double sum_gaussian(brg_gaussian_run run, double *values, bool differentiate) {
     double sum = 0;
 #pragma omp simd reduction(+ : sum)
     for (size_t i = 0; i < run.count; i++) {
         const double residual = values[i] - run.data[i];
-        values[i] = run.precision * run.weights[i] * residual;
-        sum += values[i] * residual;
+        const double slope = run.precision * run.weights[i] * residual;
+        if (differentiate) {
+            values[i] = slope;
+        }
+        sum += slope * residual;
     }
     return sum / 2;
 }
 
-__attribute__((always_inline)) static inline double sized_norms(brg_group_run run, size_t size,
-                                                                double *values) {
+static double gaussian(brg_gaussian_run run, double *values, bool differentiate) {
+    return differentiate ? sum_gaussian(run, values, true) : sum_gaussian(run, values, false);
+}
+
+BRG_SPECIALISED double sum_norms(brg_group_run run, size_t size, double *values,
+                                 bool differentiate) {
     double sum = 0;
 #pragma omp simd reduction(+ : sum)
     for (size_t i = 0; i < run.count; i++) {
@@ -24,7 +31,7 @@ __attribute__((always_inline)) static inline double sized_norms(brg_group_run ru
         }
         const double norm = sqrt(square);
         const double scale = run.lambda / (norm > 0 ? norm : 1);
-        for (size_t k = 0; k < size; k++) {
+        for (size_t k = 0; differentiate && k < size; k++) {
             values[i + k * run.stride] *= scale;
         }
         sum += norm;
@@ -32,8 +39,9 @@ __attribute__((always_inline)) static inline double sized_norms(brg_group_run ru
     return run.lambda * sum;
 }
 
-static double norms(brg_group_run run, double *values) {
-    return BRG_BY_GROUP_SIZE(sized_norms, run, values);
+static double norms(brg_group_run run, double *values, bool differentiate) {
+    return differentiate ? BRG_BY_GROUP_SIZE(sum_norms, run, values, true)
+                         : BRG_BY_GROUP_SIZE(sum_norms, run, values, false);
 }
 
 BRG_DEFINE_KERNELS(brg_energy_kernels) = {gaussian, norms};

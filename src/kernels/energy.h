@@ -4,6 +4,8 @@
 
 #include "kernels/isa.h"
 
+#include <stdbool.h>
+
 /* Runs of the arrays of a Gaussian data term. */
 typedef struct brg_gaussian_run {
     const double *data, *weights;
@@ -17,15 +19,19 @@ typedef struct brg_group_run {
     double lambda;
 } brg_group_run;
 
-/* Each returns the term's value at `values`, and leaves a subgradient in their place. */
+/* Each returns the term's value at `values`. With `differentiate` it leaves a subgradient in their
+ * place. */
 typedef struct brg_energy_kernels {
-    double (*gaussian)(brg_gaussian_run run, double *values);
-    double (*norms)(brg_group_run run, double *values);
+    double (*gaussian)(brg_gaussian_run run, double *values, bool differentiate);
+    double (*norms)(brg_group_run run, double *values, bool differentiate);
 } brg_energy_kernels;
 
 BRG_DECLARE_KERNELS(brg_energy_kernels)
 
-/* Calls a function of (run, size, ...) with the usual sizes as constants, so that it vectorises. */
+/* For a loop that vectorises once some of its arguments are constants. */
+#define BRG_SPECIALISED __attribute__((always_inline)) static inline
+
+/* Calls a function of (run, size, ...) with the usual sizes as constants. */
 #define BRG_BY_GROUP_SIZE(function, run, ...)                                                      \
     ((run).size == 1   ? function(run, 1, __VA_ARGS__)                                             \
      : (run).size == 2 ? function(run, 2, __VA_ARGS__)                                             \

@@ -1,7 +1,5 @@
 #include "kernels/linear.h"
 
-#include <string.h>
-
 static double dot(const double *x, const double *y, size_t count) {
     double sum = 0;
 #pragma omp simd reduction(+ : sum)
@@ -49,15 +47,4 @@ static void add_divergence(const double *restrict x, double *restrict out, size_
     out[count - 1] += x[count - 2];
 }
 
-static void transpose(const double *from, size_t from_stride, double *to, size_t to_stride,
-                      size_t rows, size_t cols) {
-    for (size_t col = 0; col < cols; col++) {
-        for (size_t row = 0; row < rows; row++) {
-            memcpy(to + 2 * (col * to_stride + row), from + 2 * (row * from_stride + col),
-                   2 * sizeof *to);
-        }
-    }
-}
-
-BRG_DEFINE_KERNELS(brg_linear_kernels) = {dot,      squared_distance, combine,
-                                          multiply, add_divergence,   transpose};
+BRG_DEFINE_KERNELS(brg_linear_kernels) = {dot, squared_distance, combine, multiply, add_divergence};

@@ -15,9 +15,6 @@ typedef struct brg_linear_kernels {
     void (*multiply)(const double *h, double sign, double *z, size_t count);
     /* out[i] += x[i - 1] - x[i], taking x[-1] and x[count - 1] as 0. They must not overlap. */
     void (*add_divergence)(const double *x, double *out, size_t count);
-    /* Of a complex matrix, into another. Strides count complex values. */
-    void (*transpose)(const double *from, size_t from_stride, double *to, size_t to_stride,
-                      size_t rows, size_t cols);
 } brg_linear_kernels;
 
 BRG_DECLARE_KERNELS(brg_linear_kernels)

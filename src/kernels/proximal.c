@@ -12,8 +12,7 @@ static void gaussian_step(brg_gaussian_run run, brg_dual_step step) {
     }
 }
 
-__attribute__((always_inline)) static inline void sized_norms_step(brg_group_run run, size_t size,
-                                                                   brg_dual_step step) {
+BRG_SPECIALISED void sized_norms_step(brg_group_run run, size_t size, brg_dual_step step) {
 #pragma omp simd
     for (size_t i = 0; i < run.count; i++) {
         double square = 0;

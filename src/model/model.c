@@ -37,6 +37,7 @@ struct brg_evaluator {
     brg_pool *pool;
     const brg_energy_kernels *kernels;
     double *predicted, *coefficients, *prior_gradient;
+    bool differentiate;
 };
 
 brg_status brg_evaluator_new(brg_arena *arena, brg_pool *pool, const brg_model *model,
@@ -59,17 +60,20 @@ brg_status brg_evaluator_new(brg_arena *arena, brg_pool *pool, const brg_model *
 static double data_span(const void *context, size_t start, size_t count, size_t worker) {
     (void)worker;
     const brg_evaluator *e = context;
-    return e->kernels->gaussian(brg_model_data_run(e->model, start, count), e->predicted + start);
+    return e->kernels->gaussian(brg_model_data_run(e->model, start, count), e->predicted + start,
+                                e->differentiate);
 }
 
 static double prior_span(const void *context, size_t start, size_t count, size_t worker) {
     (void)worker;
     const brg_evaluator *e = context;
-    return e->kernels->norms(brg_model_group_run(e->model, count), e->coefficients + start);
+    return e->kernels->norms(brg_model_group_run(e->model, count), e->coefficients + start,
+                             e->differentiate);
 }
 
 brg_status brg_evaluate(brg_evaluator *evaluator, const double *x, double *phi, double *gradient) {
-    const brg_evaluator *e = evaluator;
+    brg_evaluator *e = evaluator;
+    e->differentiate = gradient != NULL;
     const brg_operator *op = e->model->op;
     const brg_prior *prior = &e->model->prior;
     BRG_TRY(op->forward(op, x, e->predicted));

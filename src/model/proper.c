@@ -23,12 +23,6 @@ typedef struct check {
     double *image, *data;
 } check;
 
-static void fill(double *values, size_t count, double value) {
-    for (size_t i = 0; i < count; i++) {
-        values[i] = value;
-    }
-}
-
 static void drop_unobserved(const check *c) {
     for (size_t i = 0; i < c->data_count; i++) {
         c->data[i] = c->model->noise.weights[i] > 0 ? c->data[i] : 0;
@@ -79,7 +73,7 @@ static brg_status usual_response(const check *c, double *square) {
 static brg_status check_level_seen(const check *c) {
     double usual;
     BRG_TRY(usual_response(c, &usual));
-    fill(c->image, c->unknowns, 1);
+    brg_fill(c->image, c->unknowns, 1);
     BRG_TRY(observe(c, c->image));
     const size_t size = c->data_count / c->planes;
     for (const double *plane = c->data; plane < c->data + c->data_count; plane += size) {
@@ -96,7 +90,7 @@ static brg_status check_level_seen(const check *c) {
 /* If every pixel adds to the sum of the observed data, so does every ray within a one-sided bound.
  */
 static brg_status every_pixel_adds(const check *c, bool *adds) {
-    fill(c->data, c->data_count, 1);
+    brg_fill(c->data, c->data_count, 1);
     drop_unobserved(c);
     BRG_TRY(c->op->adjoint(c->op, c->data, c->image));
     double least = INFINITY;

@@ -113,8 +113,8 @@ static brg_status offer_circulant(brg_arena *arena, blur *b, brg_kernel kernel, 
     brg_grid grid = b->op.output;
     c->input = c->output = b->op.frame;
     if (boundary != BRG_BOUNDARY_PERIODIC) {
-        grid.rows = brg_fourier_length(cells.rows);
-        grid.cols = brg_fourier_length(cells.cols);
+        grid.rows = brg_fft_length(cells.rows);
+        grid.cols = brg_fft_length(cells.cols);
         c->input = (brg_window){0, 0, cells.rows, cells.cols};
         c->output = data;
     }

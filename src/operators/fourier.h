@@ -1,4 +1,4 @@
-/* Filtering on a periodic grid, through FFTW. Results do not depend on the thread count.
+/* Filtering on a periodic grid. Results do not depend on the thread count.
  *
  * A plane's spectrum holds cols/2 + 1 lines, one for each frequency along x, of `rows` complex
  * values each. Neither direction is normalised. */
@@ -8,14 +8,12 @@
 #include "core/arena.h"
 #include "core/array.h"
 #include "core/pool.h"
+#include "operators/fft.h"
 
 /* Lives in its arena, and serves one call at a time. */
 typedef struct brg_fourier brg_fourier;
 
 enum { BRG_CHANNELS = 2, BRG_MAX_PATCHES = 3 };
-
-/* The least length from `least` on that transforms fast. */
-size_t brg_fourier_length(size_t least);
 
 brg_status brg_fourier_new(brg_arena *arena, brg_pool *pool, brg_grid grid,
                            const brg_fourier **fourier);

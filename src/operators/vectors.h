@@ -15,4 +15,10 @@ static inline void brg_scale(brg_pool *pool, double a, const double *x, double *
     brg_combine(pool, a, x, 0, x, out, count);
 }
 
+static inline void brg_fill(double *values, size_t count, double value) {
+    for (size_t i = 0; i < count; i++) {
+        values[i] = value;
+    }
+}
+
 #endif

@@ -9,43 +9,60 @@
 #include <math.h>
 
 static const double RELAXATION = 1.8;
-static const double FIRST_THRESHOLD = 0.1;
-static const double FIRST_CONSTRAINT = 0.01;
-static const double FIRST_DATA = 1;
-static const double SMOOTHING = 0.5;
+
+/* The first steps, in units of lambda over the image's contrast. */
+static const double FIRST_PRIOR_RHO = 1;
+static const double FIRST_DATA_RHO = 3;
+static const double FIRST_CONSTRAINT_RHO = 1;
+
+/* A check moves each log rho this far towards balance, within limits on the move and the result. */
+static const double SMOOTHING = 0.8;
 static const double MAX_CHANGE = 10;
+static const double RHO_RANGE = 1e9;
+
+/* Checks come after this share of the iterations so far, so that the steps change ever less often.
+ */
+static const double SPACING = 0.15;
+enum { LEAST_SPACING = 8 };
+
+/* Of the estimated gap: see expected_loss, and docs/map.md for how well they serve. */
 static const double REACH = 2;
-static const double SPACING = 0.2;
-static const double LEAST_SPACING = 8;
+static const double MAX_BRAKING = 1000;
+static const double SAFETY = 1.3;
+
+/* No gap below this can be told from zero. */
 static const double ROUNDING = 16 * DBL_EPSILON;
 
 typedef struct solver {
     brg_splitting split;
     brg_run *run;
+    const char *stage;
+    double tolerance, started;
+    brg_map_report *report;
     brg_evaluator *evaluator;
     double *best;      /* the image with the least phi so far */
     double *candidate; /* the probe, brought within the bounds */
-    brg_map_report *report;
-    size_t marked_at;
-    double halved_gap;
-    size_t halved_at;
+    double first_rho[BRG_TERM_COUNT];
+    double fraction;
+    size_t checked_at;
+    brg_map_report milestone; /* when the gap last halved, or phi last fell by the tolerance */
 } solver;
 
-/* The constant image that fits best, and how far images must stray from it to fit the data. */
-static brg_status start_flat(solver *v, brg_arena *arena, double *contrast) {
+static brg_status not_finite(void) {
+    return BRG_FAIL(BRG_FAILED, "the MAP solver diverged or met values that are not finite; check "
+                                "the operator, and the scale of the data, --sigma and --lambda");
+}
+
+/* Finds the constant that fits each plane best, and phi's curvature along the constants. */
+static brg_status fit_levels(solver *v, double *curvature) {
     const brg_model *model = v->split.model;
     const brg_operator *op = model->op;
     const size_t pixels = op->input.rows * op->input.cols;
     const size_t data = brg_grid_count(op->output) / op->input.planes;
-    double *response = BRG_NEW(arena, double, brg_grid_count(op->output));
-    if (!response) {
-        return BRG_OUT_OF_MEMORY(arena);
-    }
-    for (size_t i = 0; i < brg_grid_count(op->input); i++) {
-        v->best[i] = 1;
-    }
+    double *response = v->split.terms[BRG_TERM_DATA].product;
+    brg_fill(v->best, brg_grid_count(op->input), 1);
     BRG_TRY(op->forward(op, v->best, response));
-    double curvature = 0;
+    *curvature = 0;
     for (size_t plane = 0; plane < op->input.planes; plane++) {
         double square = 0;
         double overlap = 0;
@@ -53,34 +70,46 @@ static brg_status start_flat(solver *v, brg_arena *arena, double *contrast) {
             square += model->noise.weights[i] * response[i] * response[i];
             overlap += model->noise.weights[i] * response[i] * model->noise.data[i];
         }
-        const double level = brg_clamp(square > 0 ? overlap / square : 0, brg_model_box(model));
-        for (size_t i = plane * pixels; i < (plane + 1) * pixels; i++) {
-            v->best[i] = level;
-        }
-        curvature += model->noise.precision * square;
+        brg_fill(v->best + plane * pixels, pixels,
+                 brg_clamp(square > 0 ? overlap / square : 0, brg_model_box(model)));
+        *curvature += model->noise.precision * square;
     }
-    BRG_TRY(brg_evaluate(v->evaluator, v->best, &v->report->objective, NULL));
-    *contrast = fmin(sqrt(2 * v->report->objective / curvature), model->upper - model->lower);
-    return brg_splitting_start(&v->split, v->best);
+    return BRG_OK;
 }
 
-static void choose_steps(brg_splitting *s, double contrast) {
-    brg_term *data = &s->terms[BRG_TERM_DATA];
-    data->rho = s->model->noise.precision * (data->dual ? FIRST_DATA : 1);
-    s->terms[BRG_TERM_PRIOR].rho = s->model->lambda / (FIRST_THRESHOLD * contrast);
-    s->terms[BRG_TERM_CONSTRAINT].rho = FIRST_CONSTRAINT * data->rho * data->power[0];
-    brg_splitting_refresh(s);
-}
-
-static void balance_steps(brg_splitting *s, const brg_movement *moved) {
+static void choose_steps(solver *v, double curvature) {
+    const brg_model *model = v->split.model;
+    brg_term *terms = v->split.terms;
+    const double misfit = v->report->objective;
+    const double contrast = fmin(sqrt(2 * misfit / curvature), model->upper - model->lower);
+    const double stiffness =
+        misfit / (contrast * contrast * (double)brg_grid_count(model->op->input));
+    const double unit = model->lambda > 0 ? model->lambda / contrast : stiffness;
+    brg_term *data = &terms[BRG_TERM_DATA];
+    data->rho = fmin(model->noise.precision,
+                     data->dual ? FIRST_DATA_RHO * unit / data->power[0] : INFINITY);
+    terms[BRG_TERM_PRIOR].rho = FIRST_PRIOR_RHO * unit;
+    terms[BRG_TERM_CONSTRAINT].rho = fmin(FIRST_CONSTRAINT_RHO * unit, data->rho * data->power[0]);
     for (size_t id = 0; id < BRG_TERM_COUNT; id++) {
-        brg_term *term = &s->terms[id];
+        v->first_rho[id] = terms[id].rho;
+    }
+    brg_splitting_refresh(&v->split);
+}
+
+/* The method's error bound is the sum of rho |dx|^2 + |dy|^2 / rho over the way that is left. The
+ * latest movement stands in for that way. */
+static void balance_steps(solver *v, const brg_movement *moved) {
+    for (size_t id = 0; id < BRG_TERM_COUNT; id++) {
+        brg_term *term = &v->split.terms[id];
         if (term->dual && moved[id].primal > 0) {
             const double change = pow(moved[id].dual / (term->rho * moved[id].primal), SMOOTHING);
+            const double most = id == BRG_TERM_DATA ? v->split.model->noise.precision
+                                                    : v->first_rho[id] * RHO_RANGE;
             term->rho *= brg_clamp(change, (brg_box){1 / MAX_CHANGE, MAX_CHANGE});
+            term->rho = brg_clamp(term->rho, (brg_box){v->first_rho[id] / RHO_RANGE, most});
         }
     }
-    brg_splitting_refresh(s);
+    brg_splitting_refresh(&v->split);
 }
 
 static double clamp_span(const void *context, size_t start, size_t count, size_t worker) {
@@ -93,19 +122,14 @@ static double clamp_span(const void *context, size_t start, size_t count, size_t
     return 0;
 }
 
-static brg_status not_finite(void) {
-    return BRG_FAIL(BRG_FAILED, "the MAP solver diverged or met values that are not finite; check "
-                                "the operator, and the scale of the data, --sigma and --lambda");
-}
-
-static brg_status keep_best(solver *v) {
+/* `phi` is its value at the probe, which only counts where there is no constraint to meet. */
+static brg_status keep_best(solver *v, double phi) {
     brg_splitting *s = &v->split;
     const size_t count = brg_grid_count(s->model->op->input);
-    if (v->candidate != s->probe) {
+    if (s->terms[BRG_TERM_CONSTRAINT].dual) {
         brg_run_spans(s->pool, count, 1, clamp_span, v);
+        BRG_TRY(brg_evaluate(v->evaluator, v->candidate, &phi, NULL));
     }
-    double phi;
-    BRG_TRY(brg_evaluate(v->evaluator, v->candidate, &phi, NULL));
     if (phi < v->report->objective) {
         v->report->objective = phi;
         brg_scale(s->pool, 1, v->candidate, v->best, count);
@@ -113,98 +137,134 @@ static brg_status keep_best(solver *v) {
     return isfinite(phi) ? BRG_OK : not_finite();
 }
 
-static brg_status update_gap(solver *v, double defect, const brg_movement *moved) {
+/* What the Lagrangian may still lose: the defect times the distance to the MAP. That distance is
+ * taken as what the present speed covers in REACH times the run so far. A term whose dual hardly
+ * moves has too large a rho, which brakes the image and so hides part of the way. */
+static double expected_loss(const solver *v, double defect, const brg_movement *moved) {
+    double square = 0;
+    double unbraked = 0;
+    for (size_t id = 0; id < BRG_TERM_COUNT; id++) {
+        const brg_term *term = &v->split.terms[id];
+        const double share = term->rho * moved[id].primal * moved[id].primal;
+        const double braking =
+            term->dual ? pow(term->rho * moved[id].primal / moved[id].dual, 2) : 1;
+        square += share;
+        unbraked += share * fmin(fmax(braking, 1), MAX_BRAKING);
+    }
+    const double now = (double)v->report->iterations;
+    const double distance = square > 0 ? unbraked / sqrt(square) : 0;
+    return defect * distance * REACH * now / (now - (double)v->checked_at);
+}
+
+static double find_gap(solver *v, double lagrangian, double defect, const brg_movement *moved) {
+    const bool certain = brg_splitting_has_floor(&v->split);
+    const double floor =
+        certain ? brg_splitting_floor(&v->split) : lagrangian - expected_loss(v, defect, moved);
+    const double phi = v->report->objective;
+    return fmin((certain ? 1 : SAFETY) * fabs(phi - floor), phi) / fmax(phi, 1);
+}
+
+static void report_progress(solver *v) {
+    /* The gap falls about as the inverse cube of the iterations. */
+    v->fraction = fmax(v->fraction, fmin(cbrt(v->tolerance / v->report->gap), 1));
+    const double seconds = brg_run_seconds(v->run) - v->started;
+    brg_run_report(v->run, v->stage, v->fraction,
+                   v->report->gap < 1 ? seconds / v->fraction - seconds : NAN);
+}
+
+static brg_status check(solver *v, double defect, brg_movement *moved) {
     brg_splitting *s = &v->split;
     brg_map_report *report = v->report;
-    double floor;
-    if (brg_splitting_has_floor(s)) {
-        floor = brg_splitting_floor(s);
-    } else {
-        double square = 0;
-        for (size_t id = 0; id < BRG_TERM_COUNT; id++) {
-            square += s->terms[id].rho * moved[id].primal * moved[id].primal;
-        }
-        const double speed = sqrt(square) / (double)(report->iterations - v->marked_at);
-        BRG_TRY(brg_splitting_lagrangian(s, &floor));
-        floor -= defect * REACH * speed * (double)report->iterations;
+    brg_reading at_probe;
+    BRG_TRY(brg_splitting_read(s, &at_probe));
+    BRG_TRY(keep_best(v, at_probe.phi));
+    brg_splitting_mark(s, moved);
+    report->gap = find_gap(v, at_probe.lagrangian, defect, moved);
+    report->converged = fmax(report->gap, ROUNDING) <= v->tolerance;
+    if (report->gap < v->milestone.gap / 2 ||
+        report->objective < v->milestone.objective * (1 - fmax(v->tolerance, ROUNDING))) {
+        v->milestone = *report;
     }
-    report->gap = fabs(report->objective - fmax(floor, 0)) / fmax(report->objective, 1);
+    v->checked_at = report->iterations;
+    report_progress(v);
     return BRG_OK;
 }
 
-static bool has_stalled(solver *v) {
-    const brg_map_report *report = v->report;
-    if (report->gap < v->halved_gap / 2) {
-        v->halved_gap = report->gap;
-        v->halved_at = report->iterations;
-    }
-    return report->gap < ROUNDING || report->iterations > 8 * v->halved_at + 5000;
+/* Short of rounding, even the slowest convergence reaches its next milestone sooner than this. */
+static bool has_stalled(const solver *v) {
+    return v->report->gap < ROUNDING || v->report->iterations > 8 * v->milestone.iterations + 5000;
 }
 
-static brg_status iterate(solver *v, const char *stage, double tolerance) {
+static brg_status iterate(solver *v) {
     brg_splitting *s = &v->split;
-    brg_map_report *report = v->report;
     brg_movement moved[BRG_TERM_COUNT];
     brg_splitting_mark(s, moved);
-    size_t next_check = (size_t)LEAST_SPACING;
-    for (bool done = false; !done;) {
-        const size_t now = ++report->iterations;
+    for (size_t next_check = LEAST_SPACING;;) {
+        const size_t now = ++v->report->iterations;
         const double relaxation = now == 1 || now + 1 == next_check ? 1 : RELAXATION;
         double defect;
         BRG_TRY(brg_primal_step_run(s, relaxation, &defect));
         if (!isfinite(defect)) {
             return not_finite();
         }
-        if (brg_run_should_stop(v->run)) {
-            return keep_best(v);
-        }
         if (now == next_check) {
-            BRG_TRY(keep_best(v));
-            brg_splitting_mark(s, moved);
-            BRG_TRY(update_gap(v, defect, moved));
-            report->converged = fmax(report->gap, ROUNDING) <= tolerance;
-            done = report->converged || has_stalled(v);
-            brg_run_report(v->run, stage, log(report->gap) / log(tolerance), NAN);
+            BRG_TRY(check(v, defect, moved));
+            if (v->report->converged || has_stalled(v)) {
+                return BRG_OK;
+            }
+        }
+        if (brg_run_should_stop(v->run)) {
+            brg_reading at_probe;
+            BRG_TRY(brg_splitting_read(s, &at_probe));
+            return keep_best(v, at_probe.phi);
         }
         brg_dual_step_run(s, relaxation);
         if (now == next_check) {
-            balance_steps(s, moved);
-            v->marked_at = now;
+            balance_steps(v, moved);
             next_check += (size_t)fmax(LEAST_SPACING, SPACING * (double)now);
         }
     }
-    return BRG_OK;
 }
 
-static brg_status solve(solver *v, brg_arena *arena, const brg_model *model, const char *stage,
-                        double tolerance) {
+static brg_status solve(solver *v, brg_arena *arena, const brg_model *model) {
+    brg_splitting *s = &v->split;
     brg_map_report *report = v->report;
-    brg_run_report(v->run, stage, 0, NAN);
-    BRG_TRY(brg_evaluator_new(arena, v->run->pool, model, &v->evaluator));
-    BRG_TRY(brg_splitting_init(&v->split, arena, model, v->run));
-    v->candidate = brg_model_bounded(model)
+    BRG_TRY(brg_splitting_init(s, arena, model, v->run));
+    v->candidate = s->terms[BRG_TERM_CONSTRAINT].dual
                        ? BRG_NEW(arena, double, brg_grid_count(model->op->input))
-                       : v->split.probe;
-    double contrast;
-    BRG_TRY(start_flat(v, arena, &contrast));
+                       : s->probe;
+    BRG_TRY(brg_evaluator_new(arena, v->run->pool, model, &v->evaluator));
+    double curvature;
+    BRG_TRY(fit_levels(v, &curvature));
+    BRG_TRY(brg_evaluate(v->evaluator, v->best, &report->objective, NULL));
     if (!isfinite(report->objective)) {
         return not_finite();
     }
     report->gap = fmin(report->objective, 1); /* phi is never negative */
-    report->converged = report->gap <= tolerance;
-    report->criterion = report->converged || brg_splitting_has_floor(&v->split)
-                            ? "duality gap"
-                            : "scaled residuals";
-    choose_steps(&v->split, contrast);
-    return report->converged ? BRG_OK : iterate(v, stage, tolerance);
+    report->converged = report->gap <= v->tolerance;
+    report->criterion =
+        report->converged || brg_splitting_has_floor(s) ? "duality gap" : "scaled residuals";
+    if (report->converged) {
+        return BRG_OK;
+    }
+    brg_splitting_start(s, v->best);
+    choose_steps(v, curvature);
+    return iterate(v);
 }
 
 brg_status brg_solve_map(const brg_model *model, brg_run *run, const char *stage, double tolerance,
                          double *image, brg_map_report *report) {
     *report = (brg_map_report){0};
-    solver v = {.run = run, .best = image, .report = report, .halved_gap = INFINITY};
+    brg_run_report(run, stage, 0, NAN);
+    solver v = {.run = run,
+                .stage = stage,
+                .tolerance = tolerance,
+                .started = brg_run_seconds(run),
+                .report = report,
+                .best = image,
+                .milestone.gap = INFINITY};
     brg_arena arena = {0};
-    const brg_status status = solve(&v, &arena, model, stage, tolerance);
+    const brg_status status = solve(&v, &arena, model);
     brg_arena_free(&arena);
     return status;
 }

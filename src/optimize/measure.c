@@ -37,7 +37,21 @@ void brg_splitting_mark(brg_splitting *s, brg_movement moved[BRG_TERM_COUNT]) {
 
 static double prior_minorant(const brg_splitting *s) {
     const brg_term *term = &s->terms[BRG_TERM_PRIOR];
-    return term->dual ? brg_dot(s->pool, term->dual, term->product, term->count) : 0;
+    return brg_dot(s->pool, term->dual, term->product, term->count);
+}
+
+static double data_value_span(const void *context, size_t start, size_t count, size_t worker) {
+    (void)worker;
+    const brg_splitting *s = context;
+    return s->energy->gaussian(brg_model_data_run(s->model, start, count),
+                               s->terms[BRG_TERM_DATA].product + start, false);
+}
+
+static double prior_value_span(const void *context, size_t start, size_t count, size_t worker) {
+    (void)worker;
+    const brg_splitting *s = context;
+    return s->energy->norms(brg_model_group_run(s->model, count),
+                            s->terms[BRG_TERM_PRIOR].product + start, false);
 }
 
 static double data_span(const void *context, size_t start, size_t count, size_t worker) {
@@ -59,21 +73,24 @@ static double constraint_span(const void *context, size_t start, size_t count, s
     return sum;
 }
 
-brg_status brg_splitting_lagrangian(brg_splitting *s, double *value) {
+brg_status brg_splitting_read(brg_splitting *s, brg_reading *reading) {
+    const brg_operator *op = s->model->op;
     const brg_term *data = &s->terms[BRG_TERM_DATA];
     const brg_term *constraint = &s->terms[BRG_TERM_CONSTRAINT];
-    *value = prior_minorant(s);
-    if (data->dual) {
-        *value += brg_run_spans(s->pool, data->count, 1, data_span, s);
-    } else {
-        const brg_model *m = s->model;
-        BRG_TRY(m->op->forward(m->op, s->probe, s->blurred));
-        *value +=
-            m->noise.precision / 2 *
-            brg_squared_distance(s->pool, s->blurred, m->noise.data, brg_grid_count(m->op->output));
+    const size_t count = brg_grid_count(op->output);
+    if (!data->dual) {
+        BRG_TRY(op->forward(op, s->probe, data->product));
+    }
+    reading->phi = brg_run_spans(s->pool, count, 1, data_value_span, s);
+    reading->lagrangian =
+        data->dual ? brg_run_spans(s->pool, count, 1, data_span, s) : reading->phi;
+    if (s->terms[BRG_TERM_PRIOR].dual) {
+        reading->phi +=
+            brg_run_spans(s->pool, brg_prior_groups(&s->model->prior), 1, prior_value_span, s);
+        reading->lagrangian += prior_minorant(s);
     }
     if (constraint->dual) {
-        *value += brg_run_spans(s->pool, constraint->count, 1, constraint_span, s);
+        reading->lagrangian += brg_run_spans(s->pool, constraint->count, 1, constraint_span, s);
     }
     return BRG_OK;
 }

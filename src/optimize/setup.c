@@ -32,8 +32,8 @@ static brg_status lay_out_grid(brg_splitting *s, brg_arena *arena) {
         s->cells = circulant->input;
         s->pixels = s->extended ? circulant->output : circulant->input;
     } else {
-        const brg_grid padded = {image.planes, brg_fourier_length(image.rows),
-                                 brg_fourier_length(image.cols)};
+        const brg_grid padded = {image.planes, brg_fft_length(image.rows),
+                                 brg_fft_length(image.cols)};
         BRG_TRY(brg_fourier_new(arena, s->pool, padded, &s->fourier));
     }
     const brg_grid grid = brg_fourier_grid(s->fourier);
@@ -73,9 +73,11 @@ static brg_status add_terms(brg_splitting *s, brg_arena *arena) {
     const brg_model *model = s->model;
     if (data_are_circulant(s)) {
         s->target = BRG_NEW(arena, double, 2 * s->planes * s->frequencies);
-        s->blurred = BRG_NEW(arena, double, brg_grid_count(model->op->output));
     }
-    add_term(s, arena, BRG_TERM_DATA, s->target ? (brg_term){0} : term_of(s, model->op));
+    add_term(s, arena, BRG_TERM_DATA,
+             s->target
+                 ? (brg_term){.product = BRG_NEW(arena, double, brg_grid_count(model->op->output))}
+                 : term_of(s, model->op));
     if (model->lambda > 0) {
         add_term(s, arena, BRG_TERM_PRIOR, term_of(s, model->prior.transform));
     }
@@ -89,12 +91,6 @@ static brg_status add_terms(brg_splitting *s, brg_arena *arena) {
         s->shares = BRG_NEW(arena, double, brg_grid_count(model->op->input));
     }
     return brg_arena_status(arena);
-}
-
-static void fill(double *values, size_t count, double value) {
-    for (size_t i = 0; i < count; i++) {
-        values[i] = value;
-    }
 }
 
 /* The eigenvalue of the negative second difference. */
@@ -128,13 +124,13 @@ static brg_status find_power(const brg_splitting *s, const brg_operator *op, brg
     } else {
         double bound;
         BRG_TRY(brg_operator_bound(op, run, &bound));
-        fill(power, s->frequencies, bound);
+        brg_fill(power, s->frequencies, bound);
     }
     return BRG_OK;
 }
 
 static void count_shares(const brg_splitting *s) {
-    fill(s->point, s->terms[BRG_TERM_CONSTRAINT].count, 1);
+    brg_fill(s->point, s->terms[BRG_TERM_CONSTRAINT].count, 1);
     brg_fold(s->pool, s->model->op->convolution, s->planes, s->point, s->shares);
     for (size_t i = 0; i < brg_grid_count(s->model->op->input); i++) {
         s->shares[i] = 1 / s->shares[i];
@@ -172,6 +168,7 @@ brg_status brg_splitting_init(brg_splitting *s, brg_arena *arena, const brg_mode
     *s = (brg_splitting){.model = model,
                          .pool = run->pool,
                          .linear = brg_linear_kernels_for(brg_isa_best()),
+                         .energy = brg_energy_kernels_for(brg_isa_best()),
                          .proximal = brg_proximal_kernels_for(brg_isa_best())};
     BRG_TRY(lay_out_grid(s, arena));
     BRG_TRY(add_terms(s, arena));
@@ -180,7 +177,7 @@ brg_status brg_splitting_init(brg_splitting *s, brg_arena *arena, const brg_mode
         BRG_TRY(find_power(s, model->prior.transform, run, s->terms[BRG_TERM_PRIOR].power));
     }
     if (s->terms[BRG_TERM_CONSTRAINT].power) {
-        fill(s->terms[BRG_TERM_CONSTRAINT].power, s->frequencies, 1);
+        brg_fill(s->terms[BRG_TERM_CONSTRAINT].power, s->frequencies, 1);
     }
     if (s->extended) {
         count_shares(s);
@@ -191,17 +188,9 @@ brg_status brg_splitting_init(brg_splitting *s, brg_arena *arena, const brg_mode
     return BRG_OK;
 }
 
-brg_status brg_splitting_start(brg_splitting *s, const double *image) {
-    const brg_model *model = s->model;
+void brg_splitting_start(brg_splitting *s, const double *image) {
     if (s->extended) {
-        brg_extend(s->pool, model->op->convolution, s->planes, image, s->point);
+        brg_extend(s->pool, s->model->op->convolution, s->planes, image, s->point);
     }
     analyse((analysis){s, NULL, s->image}, s->extended ? s->point : image);
-    const brg_term *data = &s->terms[BRG_TERM_DATA];
-    if (data->dual) {
-        BRG_TRY(model->op->forward(model->op, image, data->dual));
-        brg_energy_kernels_for(brg_isa_best())
-            ->gaussian(brg_model_data_run(model, 0, data->count), data->dual);
-    }
-    return BRG_OK;
 }

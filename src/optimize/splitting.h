@@ -36,6 +36,7 @@ typedef struct brg_splitting {
     const brg_model *model;
     brg_pool *pool;
     const brg_linear_kernels *linear;
+    const brg_energy_kernels *energy;
     const brg_proximal_kernels *proximal;
     brg_term terms[BRG_TERM_COUNT];
 
@@ -48,8 +49,6 @@ typedef struct brg_splitting {
     double *inverse;               /* the eigenvalues of M^-1 */
     double *target;                /* the spectrum of A' data, for a term that is taken whole */
 
-    double *blurred; /* A times the probe, for the same */
-
     double *probe;  /* its pixels */
     double *point;  /* the cells at which the constraint's dual is a normal */
     double *tied;   /* the pixels of that point, for an extended image */
@@ -60,8 +59,8 @@ typedef struct brg_splitting {
 brg_status brg_splitting_init(brg_splitting *s, brg_arena *arena, const brg_model *model,
                               brg_run *run);
 
-/* Starts at an image, with the data term's dual at its gradient. */
-brg_status brg_splitting_start(brg_splitting *s, const double *image);
+/* Starts at an image. */
+void brg_splitting_start(brg_splitting *s, const double *image);
 
 /* The primal step needs this after every change of a rho. */
 void brg_splitting_refresh(brg_splitting *s);
@@ -77,9 +76,15 @@ typedef struct brg_movement {
 
 void brg_splitting_mark(brg_splitting *s, brg_movement moved[BRG_TERM_COUNT]);
 
-/* Between a primal step and its dual step, after a dual step without relaxation: the Lagrangian at
- * the probe and the duals. It exceeds the minimum by at most <sum of K'y, probe - MAP>. */
-brg_status brg_splitting_lagrangian(brg_splitting *s, double *value);
+typedef struct brg_reading {
+    double phi; /* without the constraint */
+    /* It exceeds the minimum by at most <sum of K'y, probe - MAP>, if the latest dual step was not
+     * relaxed. */
+    double lagrangian;
+} brg_reading;
+
+/* At the probe, between a primal step and its dual step. */
+brg_status brg_splitting_read(brg_splitting *s, brg_reading *reading);
 
 /* At the same point, and only in fully observed denoising: a true lower bound on the minimum. */
 bool brg_splitting_has_floor(const brg_splitting *s);
