@@ -1,0 +1,232 @@
+#include "workbench.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* An operator with its definition as a direct sum. Add new kinds to `makers`. */
+typedef struct subject {
+    const brg_operator *op;
+    double (*direct)(const struct subject *self, const double *x, size_t index);
+    brg_kernel kernel;
+    brg_boundary boundary;
+} subject;
+
+static ptrdiff_t continued(ptrdiff_t place, size_t size, brg_boundary boundary) {
+    const ptrdiff_t n = (ptrdiff_t)size;
+    const ptrdiff_t folded = (place + 2 * n) % (2 * n);
+    switch (boundary) {
+    case BRG_BOUNDARY_PERIODIC:
+        return folded % n;
+    case BRG_BOUNDARY_REFLECT:
+        return folded < n ? folded : 2 * n - 1 - folded;
+    default:
+        return place < n ? place : -1;
+    }
+}
+
+static double direct_blur(const subject *s, const double *x, size_t index) {
+    const brg_grid in = s->op->input;
+    const brg_grid out = s->op->output;
+    const brg_kernel k = s->kernel;
+    const bool unknown = s->boundary == BRG_BOUNDARY_UNKNOWN;
+    const size_t row = index / out.cols % out.rows + (unknown ? k.rows - 1 : k.origin_row);
+    const size_t col = index % out.cols + (unknown ? k.cols - 1 : k.origin_col);
+    const double *plane = x + index / (out.rows * out.cols) * in.rows * in.cols;
+    double sum = 0;
+    for (size_t i = 0; i < k.rows * k.cols; i++) {
+        const ptrdiff_t r = continued((ptrdiff_t)(row - i / k.cols), in.rows, s->boundary);
+        const ptrdiff_t c = continued((ptrdiff_t)(col - i % k.cols), in.cols, s->boundary);
+        sum += r < 0 || c < 0 ? 0 : k.values[i] * plane[r * (ptrdiff_t)in.cols + c];
+    }
+    return sum;
+}
+
+static subject make_blur(workbench *w, brg_grid data) {
+    const brg_boundary boundary = (brg_boundary)pick(w, 0, 3);
+    const bool any_size = boundary == BRG_BOUNDARY_UNKNOWN;
+    const size_t rows = pick(w, 1, any_size ? 7 : brg_min(data.rows, 7));
+    const size_t cols = pick(w, 1, any_size ? 7 : brg_min(data.cols, 7));
+    brg_kernel kernel = {rows, cols, 0, 0, normals(w, rows * cols)};
+    kernel.origin_row = pick(w, 0, rows - 1);
+    kernel.origin_col = pick(w, 0, cols - 1);
+    return (subject){blur_of(w, data, kernel, boundary), direct_blur, kernel, boundary};
+}
+
+static double direct_gradient(const subject *s, const double *x, size_t index) {
+    const brg_grid in = s->op->input;
+    const size_t i = index % brg_grid_count(in);
+    if (index == i) {
+        return i % in.cols + 1 < in.cols ? x[i + 1] - x[i] : 0;
+    }
+    return i / in.cols % in.rows + 1 < in.rows ? x[i + in.cols] - x[i] : 0;
+}
+
+static subject make_gradient(workbench *w, brg_grid image) {
+    subject s = {.direct = direct_gradient};
+    assert_ok(brg_gradient_new(&w->arena, w->run.pool, image, &s.op));
+    return s;
+}
+
+static subject make_custom(workbench *w, brg_grid data) {
+    data.planes = 1;
+    subject s = make_blur(w, data);
+    s.op = custom_of(w, callbacks_of(s.op), data);
+    return s;
+}
+
+static subject (*const makers[])(workbench *, brg_grid) = {make_blur, make_blur, make_blur,
+                                                           make_gradient, make_custom};
+enum { MAKERS = sizeof makers / sizeof *makers };
+
+static double *forward_of(workbench *w, const brg_operator *op, const double *x) {
+    double *y = constants(w, brg_grid_count(op->output), NAN);
+    assert_ok(op->forward(op, x, y));
+    return y;
+}
+
+static double *adjoint_of(workbench *w, const brg_operator *op, const double *y) {
+    double *x = constants(w, brg_grid_count(op->input), NAN);
+    assert_ok(op->adjoint(op, y, x));
+    return x;
+}
+
+static void check_subject(workbench *w, subject s) {
+    brg_pool *pool = w->run.pool;
+    const size_t n = brg_grid_count(s.op->input);
+    const size_t m = brg_grid_count(s.op->output);
+    const double *x = normals(w, n);
+    const double *y = normals(w, m);
+    const double *forward_x = forward_of(w, s.op, x);
+    for (size_t i = 0; i < m; i++) {
+        assert_near(forward_x[i], s.direct(&s, x, i), 1e-12);
+    }
+    assert_near(brg_dot(pool, forward_x, y, m), brg_dot(pool, x, adjoint_of(w, s.op, y), n), 1e-10);
+}
+
+static void conform(workbench *w) {
+    for (size_t trial = 0; trial < 300; trial++) {
+        const size_t most = trial % 3 ? 23 : 3;
+        brg_grid grid = {.planes = pick(w, 1, 3)};
+        grid.rows = pick(w, 1, most);
+        grid.cols = pick(w, 1, most);
+        check_subject(w, makers[trial % MAKERS](w, grid));
+    }
+    const brg_grid large[] = {{1, 1, 13001}, {1, 13001, 1}, {2, 101, 67}};
+    for (size_t trial = 0; trial < 3 * (size_t)MAKERS; trial++) {
+        check_subject(w, makers[trial % MAKERS](w, large[trial % 3]));
+    }
+}
+
+static void operators_match_direct_sums_and_their_adjoints(void **state) {
+    under_every_isa(*state, conform);
+}
+
+static void threads_change_no_bit(void **state) {
+    workbench *one = *state;
+    workbench many;
+    open_workbench(&many, 3);
+    for (size_t trial = 0; trial < 4 * (size_t)MAKERS; trial++) {
+        const brg_grid grid = {2, 131, 150};
+        many.draws = one->draws;
+        const brg_operator *serial = makers[trial % MAKERS](one, grid).op;
+        const brg_operator *threaded = makers[trial % MAKERS](&many, grid).op;
+        const double *x = normals(one, brg_grid_count(serial->input));
+        const double *y = forward_of(one, serial, x);
+        assert_memory_equal(y, forward_of(&many, threaded, x),
+                            brg_grid_count(serial->output) * sizeof *y);
+        assert_memory_equal(adjoint_of(one, serial, y), adjoint_of(&many, threaded, y),
+                            brg_grid_count(serial->input) * sizeof *x);
+    }
+    close_workbench(&many);
+}
+
+static void an_impulse_gives_the_kernel_around_its_origin(void **state) {
+    workbench *w = *state;
+    const size_t shapes[][2] = {{3, 3}, {4, 4}, {4, 5}};
+    const brg_grid data = {1, 9, 11};
+    for (size_t trial = 0; trial < 12; trial++) {
+        const brg_kernel k = random_kernel(w, shapes[trial % 3][0], shapes[trial % 3][1]);
+        const brg_operator *op = blur_of(w, data, k, (brg_boundary)(trial / 3));
+        double *x = constants(w, brg_grid_count(op->input), 0);
+        x[brg_window_line(op->input, op->frame, 4) + 6] = 1;
+        double *expected = constants(w, brg_grid_count(data), 0);
+        for (size_t i = 0; i < k.rows; i++) {
+            memcpy(expected + (4 + i - k.rows / 2) * data.cols + 6 - k.cols / 2,
+                   k.values + i * k.cols, k.cols * sizeof *x);
+        }
+        assert_all_near(forward_of(w, op, x), expected, brg_grid_count(data), 1e-15);
+    }
+}
+
+static void a_kernel_larger_than_the_image_needs_the_unknown_boundary(void **state) {
+    workbench *w = *state;
+    const brg_operator *op;
+    assert_refused(brg_blur_new(&w->arena, w->run.pool, (brg_grid){1, 4, 9}, random_kernel(w, 5, 3),
+                                BRG_BOUNDARY_REFLECT, &op),
+                   "--psf is 5 x 3");
+}
+
+static int give_nan(const double *from, double *to, void *user) {
+    const int code = call_forward(from, to, user);
+    to[7] = NAN;
+    return code;
+}
+
+static int give_up(const double *from, double *to, void *user) {
+    return call_adjoint(from, to, user) + 1;
+}
+
+static void faulty_callbacks_are_refused(void **state) {
+    workbench *w = *state;
+    const brg_grid data = {1, 6, 7};
+    const brg_linear_map good =
+        callbacks_of(blur_of(w, data, random_kernel(w, 3, 3), BRG_BOUNDARY_PERIODIC));
+    const brg_operator *op;
+    brg_linear_map map = good;
+    map.adjoint = call_forward;
+    assert_refused(brg_custom_new(&w->arena, &map, data, &op), "adjoint does not match");
+    map.adjoint = give_up;
+    assert_int_equal(brg_custom_new(&w->arena, &map, data, &op), BRG_FAILED);
+    map = good;
+    map.forward = give_nan;
+    assert_refused(brg_custom_new(&w->arena, &map, data, &op), "not finite, at index 7");
+}
+
+static void the_bound_on_the_norm_is_safe_and_close(void **state) {
+    workbench *w = *state;
+    /* One pixel with twice the gain of all the others is the hardest case for the power method. */
+    const brg_operator *op =
+        blur_of(w, (brg_grid){1, 1, 5000}, (brg_kernel){1, 2, 0, 0, (double[]){0, 1}},
+                BRG_BOUNDARY_REFLECT);
+    double bound = 0;
+    assert_ok(brg_operator_bound(op, &w->run, &bound));
+    assert_true(bound >= 2 && bound < 3.1);
+}
+
+static void a_forked_child_can_plan(void **state) {
+    workbench *w = *state;
+    const brg_kernel kernel = random_kernel(w, 3, 3);
+    blur_of(w, (brg_grid){1, 8, 8}, kernel, BRG_BOUNDARY_PERIODIC);
+    const pid_t child = fork();
+    if (child == 0) {
+        const brg_operator *op;
+        alarm(10);
+        _exit(brg_blur_new(&w->arena, w->run.pool, (brg_grid){1, 9, 9}, kernel, BRG_BOUNDARY_ZERO,
+                           &op));
+    }
+    int status = -1;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        WORKBENCH_TEST(operators_match_direct_sums_and_their_adjoints),
+        WORKBENCH_TEST(threads_change_no_bit),
+        WORKBENCH_TEST(an_impulse_gives_the_kernel_around_its_origin),
+        WORKBENCH_TEST(a_kernel_larger_than_the_image_needs_the_unknown_boundary),
+        WORKBENCH_TEST(faulty_callbacks_are_refused),
+        WORKBENCH_TEST(the_bound_on_the_norm_is_safe_and_close),
+        WORKBENCH_TEST(a_forked_child_can_plan)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
