@@ -101,23 +101,36 @@ static brg_status check_creatable(const char *folder) {
     return brg_check_writable(path.text);
 }
 
+brg_status brg_folder_list(const char *folder, json_t **names) {
+    const brg_path path = brg_path_join(folder, BRG_LIST_FILE);
+    json_t *list = NULL;
+    *names = NULL;
+    BRG_TRY(brg_read_json(path.text, 0, &list));
+    *names = json_incref(json_object_get(list, BRG_LIST_KEY));
+    json_decref(list);
+    return *names ? BRG_OK : BRG_FAIL(BRG_INVALID, "%s is not Bregma's", path.text);
+}
+
 brg_status brg_plan_check(const brg_plan *plan, const char *folder, const brg_job *job,
                           bool force) {
     BRG_TRY(check_creatable(folder));
-    const bool earlier = access(brg_path_join(folder, BRG_SUMMARY_FILE).text, F_OK) == 0 ||
-                         access(brg_path_join(folder, BRG_LIST_FILE).text, F_OK) == 0;
+    json_t *names = NULL;
+    const bool earlier = brg_folder_list(folder, &names) == BRG_OK;
+    json_decref(names);
     if (earlier && !force) {
         return BRG_FAIL(BRG_INVALID, "%s holds earlier results; write elsewhere, or give --force",
                         folder);
     }
     for (size_t i = 0; i < plan->count; i++) {
         const brg_path path = brg_path_join(folder, plan->files[i].name);
-        const bool own_config =
-            plan->files[i].content == BRG_CONTENT_CONFIG && !earlier && !access(path.text, F_OK);
-        if (own_config || brg_is_input(job, path.text)) {
+        /* Users have files of their own with these two names. */
+        const brg_content content = plan->files[i].content;
+        const bool foreign = (content == BRG_CONTENT_CONFIG || content == BRG_CONTENT_LIST) &&
+                             !earlier && access(path.text, F_OK) == 0;
+        if (foreign || brg_is_input(job, path.text)) {
             return BRG_FAIL(BRG_INVALID,
                             "the results would replace %s, which is %s; write elsewhere", path.text,
-                            own_config ? "not from an earlier run" : "an input");
+                            foreign ? "not from an earlier run" : "an input");
         }
         BRG_TRY(brg_check_vacant(path.text, force));
     }
@@ -175,7 +188,7 @@ static brg_status load_arrays(const char *folder, const json_t *list, brg_result
 static brg_status load(const char *folder, brg_result *result) {
     BRG_TRY(load_summary(folder, result));
     json_t *list = NULL;
-    BRG_TRY(brg_read_json(brg_path_join(folder, BRG_LIST_FILE).text, 0, &list));
+    BRG_TRY(brg_folder_list(folder, &list));
     const brg_status status = load_arrays(folder, list, result);
     json_decref(list);
     return status;

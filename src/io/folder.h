@@ -9,6 +9,7 @@
 #define BRG_CONFIG_FILE "config.json"
 /* Lists the files that a run wrote, which tells them from those that the user keeps beside them. */
 #define BRG_LIST_FILE "files.json"
+#define BRG_LIST_KEY "written_by_bregma"
 
 typedef enum brg_content {
     BRG_CONTENT_RESULT,
@@ -35,6 +36,9 @@ typedef struct brg_plan {
 /* The job may be NULL, here and below. */
 void brg_plan_result(brg_plan *plan, const brg_result *result, const brg_job *job);
 brg_status brg_plan_check(const brg_plan *plan, const char *folder, const brg_job *job, bool force);
+
+/* The names in the folder's list, which the caller owns. NULL on failure. */
+brg_status brg_folder_list(const char *folder, json_t **names);
 
 bool brg_is_input(const brg_job *job, const char *path);
 

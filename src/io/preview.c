@@ -144,7 +144,7 @@ static brg_status draw(brg_preview *preview, const brg_result *result, const brg
     preview->level = brg_result_number(result, "level");
     find_axes(preview, map, brg_result_axes(result));
     compose_heading(preview, result, map);
-    if (preview->data && job->values[BRG_OPT_MASK].given) {
+    if (job && preview->data && job->values[BRG_OPT_MASK].given) {
         BRG_TRY(hide_masked(preview, &job->values[BRG_OPT_MASK].array));
     }
     return preview->y.length == 1 ? brg_preview_draw_signal(preview)
@@ -155,7 +155,7 @@ brg_status brg_preview_write(FILE *stream, const brg_result *result, const brg_j
     brg_preview preview = {0};
     brg_status status = draw(&preview, result, job);
     if (status == BRG_OK) {
-        /* Stored: even zlib's fastest level takes several times as long as all the other files. */
+        /* Stored: even zlib's fastest level would about double the time that saving takes. */
         status = brg_png_write_raster(stream, &preview.canvas, 0);
     }
     brg_arena_free(&preview.scratch);

@@ -59,8 +59,10 @@ static char *list_text(const brg_plan *plan) {
     for (size_t i = 0; i < plan->count; i++) {
         json_array_append_new(list, json_string(plan->files[i].name));
     }
-    char *text = json_array_size(list) == plan->count ? json_dumps(list, JSON_INDENT(2)) : NULL;
-    json_decref(list);
+    const bool whole = json_array_size(list) == plan->count;
+    json_t *object = json_pack("{s:o}", BRG_LIST_KEY, list);
+    char *text = whole ? json_dumps(object, JSON_INDENT(2)) : NULL;
+    json_decref(object);
     return text;
 }
 
@@ -103,12 +105,6 @@ static brg_status draft_file(const saving *s, const brg_planned_file *file, brg_
     return brg_draft_close(draft, put_companion(s, file->content, draft->stream));
 }
 
-/* NULL if the folder has no such file, or a damaged one. */
-static json_t *read_earlier(const char *folder, const char *name) {
-    json_t *json = NULL;
-    return brg_read_json(brg_path_join(folder, name).text, 0, &json) == BRG_OK ? json : NULL;
-}
-
 static void remove_stale(const saving *s, const json_t *earlier) {
     for (size_t i = 0; i < json_array_size(earlier); i++) {
         const char *name = json_string_value(json_array_get(earlier, i));
@@ -127,7 +123,8 @@ static brg_status write_files(saving *s, brg_draft *drafts) {
     for (size_t i = 0; i < s->plan.count; i++) {
         BRG_TRY(draft_file(s, &s->plan.files[i], &drafts[i]));
     }
-    json_t *earlier = read_earlier(s->folder, BRG_LIST_FILE);
+    json_t *earlier = NULL;
+    brg_folder_list(s->folder, &earlier); /* without a list, nothing is stale */
     brg_status status = BRG_OK;
     for (size_t i = 0; status == BRG_OK && i < s->plan.count; i++) {
         status = brg_draft_publish(&drafts[i]);

@@ -181,11 +181,14 @@ def test_only_force_replaces_results_and_only_results(run, here):
     assert all(after[name] == before[name] for name in ["mean.tif", *mine])
 
 
-def test_the_users_own_config_is_never_replaced(run, here):
-    (here / "config.json").write_text('{"data": "y.npy"}')
-    done = run("map", "--config", "config.json", "-o", ".", "--force", expect=2)
-    assert "config.json" in done.stderr
-    assert (here / "config.json").read_text() == '{"data": "y.npy"}'
+@pytest.mark.parametrize(
+    ("name", "text"), [("config.json", '{"sigma": 5}'), ("files.json", '["y.png", "h.npy"]')]
+)
+def test_the_users_own_json_is_not_taken_for_results(run, here, name, text):
+    (here / name).write_text(text)
+    before = contents(here)
+    assert name in run("map", "y.npy", "-o", ".", "--force", expect=2).stderr
+    assert contents(here) == before
 
 
 def test_a_full_disk_keeps_earlier_results(run, here):

@@ -101,7 +101,7 @@ def test_tiff_keeps_any_shape_both_ways(bregma, array):
     check(tifffile.imread(ours), array)
     check(read(bregma, ours), array)
     theirs = ours.with_name("theirs.tif")
-    tifffile.imwrite(theirs, array, photometric="minisblack" if array.size > 1 else None)
+    tifffile.imwrite(theirs, array, photometric="minisblack" if array.ndim > 1 else None)
     check(read(bregma, theirs), array)
 
 
