@@ -18,6 +18,17 @@ static void take_rows(const double *pair, double *first, double *second, size_t 
     }
 }
 
+/* Each frequency lies in a page of its own, where the processor sees no pattern to follow. */
+static inline void fetch_ahead(brg_paired_spectra s, size_t k) {
+    enum { FREQUENCIES_AHEAD = 12, PAIRS_IN_CACHE_LINE = 2 };
+    if (k + FREQUENCIES_AHEAD <= s.length / 2) {
+        const double *rows = s.apart + 2 * (k + FREQUENCIES_AHEAD) * s.apart_stride;
+        for (size_t pair = 0; pair < s.pairs; pair += PAIRS_IN_CACHE_LINE) {
+            __builtin_prefetch(rows + 4 * pair);
+        }
+    }
+}
+
 static inline complex_value swapped(complex_value z) {
     return (complex_value){z[1], z[0]};
 }
@@ -28,6 +39,7 @@ static void separate(brg_paired_spectra s) {
     const complex_value half_conjugate = {0.5, -0.5};
     for (size_t k = 0; k <= s.length / 2; k++) {
         const size_t mirror = k > 0 ? s.length - k : 0;
+        fetch_ahead(s, k);
         complex_value *rows = (complex_value *)s.apart + k * s.apart_stride;
         for (size_t pair = 0; pair < s.pairs; pair++) {
             const complex_value *z = (const complex_value *)s.joint + pair * s.joint_stride;
@@ -43,6 +55,7 @@ static void join(brg_paired_spectra s) {
     const complex_value conjugate = {1, -1};
     for (size_t k = 0; k <= s.length / 2; k++) {
         const size_t mirror = k > 0 ? s.length - k : 0;
+        fetch_ahead(s, k);
         const complex_value *rows = (const complex_value *)s.apart + k * s.apart_stride;
         for (size_t pair = 0; pair < s.pairs; pair++) {
             complex_value *z = (complex_value *)s.joint + pair * s.joint_stride;
