@@ -1,4 +1,4 @@
-/* Uncompressed float64 TIFF, a page for each image. */
+/* Float64 TIFF, a page for each image. */
 #include "io/tiff_common.h"
 
 #include <string.h>
@@ -38,10 +38,15 @@ static bool write_page(TIFF *handle, layout page, double *values) {
     TIFFSetField(handle, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
     TIFFSetField(handle, TIFFTAG_PHOTOMETRIC,
                  page.samples == 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
+    /* tifffile takes uncompressed pages to be contiguous if all would fit between two of their
+     * directories, and so misreads a tiny stack. */
+    if (page.pages > 1 && page.pages * page.rows * row_size < 4096) {
+        TIFFSetField(handle, TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
+    }
     for (size_t row = 0; row < page.rows; row += strip_rows) {
         const size_t size = brg_min(strip_rows, page.rows - row) * row_size;
-        if (TIFFWriteRawStrip(handle, row / strip_rows, (char *)values + row * row_size,
-                              (tmsize_t)size) < 0) {
+        if (TIFFWriteEncodedStrip(handle, row / strip_rows, (char *)values + row * row_size,
+                                  (tmsize_t)size) < 0) {
             return false;
         }
     }

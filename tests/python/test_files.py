@@ -10,7 +10,7 @@ import zlib
 import numpy as np
 import pytest
 import tifffile
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
 from numpy.testing import assert_array_equal
@@ -96,6 +96,8 @@ def test_tiff_reads_as_in_tifffile(
 
 
 @given(hnp.arrays(float, hnp.array_shapes(max_dims=5, max_side=4)))
+@example(np.arange(8.0).reshape(2, 2, 2))
+@example(np.arange(512.0).reshape(2, 16, 16))
 def test_tiff_keeps_any_shape_both_ways(bregma, array):
     ours = write(bregma, array, "ours.TIFF").output
     check(tifffile.imread(ours), array)
