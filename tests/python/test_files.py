@@ -10,7 +10,7 @@ import zlib
 import numpy as np
 import pytest
 import tifffile
-from hypothesis import example, given
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
 from numpy.testing import assert_array_equal
@@ -99,6 +99,7 @@ def test_tiff_reads_as_in_tifffile(
 @example(np.arange(8.0).reshape(2, 2, 2))
 @example(np.arange(512.0).reshape(2, 16, 16))
 def test_tiff_keeps_any_shape_both_ways(bregma, array):
+    assume(array.shape != (1,) * 5)  # tifffile cannot read even its own file of this shape
     ours = write(bregma, array, "ours.TIFF").output
     check(tifffile.imread(ours), array)
     check(read(bregma, ours), array)
