@@ -30,9 +30,6 @@ static const double REACH = 2;
 static const double MAX_BRAKING = 1000;
 static const double SAFETY = 1.3;
 
-/* No gap below this can be told from zero. */
-static const double ROUNDING = 16 * DBL_EPSILON;
-
 typedef struct solver {
     brg_splitting split;
     brg_run *run;
@@ -44,6 +41,8 @@ typedef struct solver {
     double *candidate; /* the probe, brought within the bounds */
     double first_rho[BRG_TERM_COUNT];
     double fraction;
+    /* Rounding the pixels changes phi by about data_jitter * sqrt(phi) + prior_jitter. */
+    double data_jitter, prior_jitter;
     size_t checked_at;
     brg_map_report milestone; /* when the gap last halved, or phi last fell by the tolerance */
 } solver;
@@ -75,6 +74,21 @@ static brg_status fit_levels(solver *v, double *curvature) {
         *curvature += model->noise.precision * square;
     }
     return BRG_OK;
+}
+
+static void gauge_rounding(solver *v, double curvature) {
+    const brg_model *model = v->split.model;
+    const size_t count = brg_grid_count(model->op->input);
+    const double n = (double)count;
+    const double grain = DBL_EPSILON * sqrt(brg_dot(v->run->pool, v->best, v->best, count) / n);
+    v->data_jitter = grain * sqrt(2 * curvature / n);
+    v->prior_jitter = grain * model->lambda * n;
+}
+
+/* No gap below this can be told from zero. The prior's jitter vanishes on a flat image. */
+static double least_gap(const solver *v) {
+    const double phi = v->report->objective;
+    return 16 * DBL_EPSILON + v->data_jitter * sqrt(phi) / fmax(phi, 1);
 }
 
 static void choose_steps(solver *v, double curvature) {
@@ -180,9 +194,9 @@ static brg_status check(solver *v, double defect, brg_movement *moved) {
     BRG_TRY(keep_best(v, at_probe.phi));
     brg_splitting_mark(s, moved);
     report->gap = find_gap(v, at_probe.lagrangian, defect, moved);
-    report->converged = fmax(report->gap, ROUNDING) <= v->tolerance;
-    if (report->gap < v->milestone.gap / 2 ||
-        report->objective < v->milestone.objective * (1 - fmax(v->tolerance, ROUNDING))) {
+    report->converged = fmax(report->gap, least_gap(v)) <= v->tolerance;
+    const double fall = fmax(v->tolerance, least_gap(v)) * report->objective + v->prior_jitter;
+    if (report->gap < v->milestone.gap / 2 || report->objective < v->milestone.objective - fall) {
         v->milestone = *report;
     }
     v->checked_at = report->iterations;
@@ -192,7 +206,8 @@ static brg_status check(solver *v, double defect, brg_movement *moved) {
 
 /* Short of rounding, even the slowest convergence reaches its next milestone sooner than this. */
 static bool has_stalled(const solver *v) {
-    return v->report->gap < ROUNDING || v->report->iterations > 8 * v->milestone.iterations + 5000;
+    return v->report->gap < least_gap(v) ||
+           v->report->iterations > 8 * v->milestone.iterations + 5000;
 }
 
 static brg_status iterate(solver *v) {
@@ -249,6 +264,7 @@ static brg_status solve(solver *v, brg_arena *arena, const brg_model *model) {
     }
     brg_splitting_start(s, v->best);
     choose_steps(v, curvature);
+    gauge_rounding(v, curvature);
     return iterate(v);
 }
 

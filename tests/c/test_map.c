@@ -176,6 +176,19 @@ static void an_unreachable_tolerance_ends_unconverged(void **state) {
     assert_true(s.report.gap < 1e-12);
 }
 
+static void a_signal_lost_in_rounding_ends_unconverged(void **state) {
+    workbench *w = *state;
+    brg_model model = small_scene(w, 0);
+    double *data = constants(w, model.noise.observed, 1e13);
+    brg_combine(w->run.pool, 1, model.noise.data, 1, data, data, model.noise.observed);
+    model.noise.data = data;
+    brg_map_report report;
+    double *x = constants(w, brg_grid_count(model.op->input), 0);
+    assert_ok(brg_solve_map(&model, &w->run, "optimising", 1e-10, x, &report));
+    assert_false(report.converged);
+    assert_true(report.iterations < 100000);
+}
+
 static void a_stopped_run_gives_a_feasible_image(void **state) {
     workbench *w = *state;
     brg_model model = small_scene(w, 0);
@@ -216,6 +229,7 @@ int main(void) {
                                        WORKBENCH_TEST(the_data_unit_and_offset_do_not_matter),
                                        WORKBENCH_TEST(threads_change_no_bit),
                                        WORKBENCH_TEST(an_unreachable_tolerance_ends_unconverged),
+                                       WORKBENCH_TEST(a_signal_lost_in_rounding_ends_unconverged),
                                        WORKBENCH_TEST(a_stopped_run_gives_a_feasible_image),
                                        WORKBENCH_TEST(values_that_are_not_finite_fail_the_call)};
     return cmocka_run_group_tests(tests, NULL, NULL);
