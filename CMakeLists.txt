@@ -1,7 +1,7 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.21)
 file(STRINGS include/bregma/bregma.h version_line REGEX "define BRG_VERSION ")
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
-project(bregma VERSION ${version} LANGUAGES C)
+project(bregma VERSION ${version} LANGUAGES NONE) # Dependencies.cmake enables C
 
 option(BREGMA_TESTS "Build the C tests" OFF)
 option(BREGMA_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -38,10 +38,17 @@ file(GLOB io_sources CONFIGURE_DEPENDS src/io/*.c)
 add_library(bregma_io STATIC ${io_sources})
 target_link_libraries(bregma_io PUBLIC bregma_core PkgConfig::PNG PkgConfig::TIFF)
 
+add_library(bregma SHARED $<TARGET_OBJECTS:bregma_core> $<TARGET_OBJECTS:bregma_io>
+                          ${kernel_objects})
+target_link_libraries(bregma PRIVATE bregma_io)
+target_link_options(bregma PRIVATE LINKER:--no-undefined)
+
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(bregma_cli ${cli_sources})
 set_target_properties(bregma_cli PROPERTIES OUTPUT_NAME bregma)
 target_link_libraries(bregma_cli PRIVATE bregma_io PkgConfig::POPT)
+
+include(cmake/Install.cmake)
 
 if(BREGMA_TESTS)
   enable_testing()

@@ -1,0 +1,55 @@
+# A front for CMake. Each target first installs what it lacks: see docs/install.md.
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+MAKEFLAGS += --no-print-directory
+CONFIGURE = cmake -S . --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF
+BUILD = cmake --build build --parallel $(JOBS)
+
+.PHONY: all demo test lint sanitize cross wheel test-packages install clean
+.NOTPARALLEL:
+
+all:
+	@scripts/setup.sh build
+	$(CONFIGURE) -B build
+	$(BUILD) --target bregma_cli bregma
+	@ln -sf ../../build/libbregma.so python/_bregma/libbregma.so
+
+demo: all
+	build/bregma demo
+
+test: all
+	@scripts/setup.sh test
+	$(CONFIGURE) -B build -DBREGMA_TESTS=ON
+	$(BUILD)
+	ctest --test-dir build --parallel $(JOBS) --output-on-failure
+	.venv/bin/python -m pytest
+
+lint:
+	@scripts/setup.sh build test lint
+	$(CONFIGURE) -B build -DBREGMA_TESTS=ON
+	scripts/lint.sh
+
+sanitize:
+	@scripts/setup.sh build test
+	$(CONFIGURE) -B build/sanitize -DBREGMA_TESTS=ON -DBREGMA_SANITIZE=ON -DCMAKE_C_FLAGS=-Werror
+	cmake --build build/sanitize --parallel $(JOBS)
+	ctest --test-dir build/sanitize --parallel $(JOBS) --output-on-failure
+
+cross:
+	@scripts/setup.sh build cross
+	$(CONFIGURE) -B build/aarch64 --toolchain cmake/aarch64.cmake -DCMAKE_C_FLAGS=-Werror
+	cmake --build build/aarch64 --parallel $(JOBS) --target bregma_core
+
+wheel:
+	@scripts/setup.sh build wheel
+	scripts/wheel.sh
+
+test-packages: wheel
+	@scripts/setup.sh test
+	.venv/bin/python -m pytest -m packages
+
+install: all
+	cmake --install build --prefix "$(PREFIX)"
+
+clean:
+	rm -rf build dist python/_bregma/libbregma.so

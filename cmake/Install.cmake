@@ -1,0 +1,26 @@
+if(SKBUILD)
+  # A wheel holds no symbolic links, so its library has no version in its name.
+  install(TARGETS bregma bregma_cli DESTINATION _bregma)
+  return()
+endif()
+
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+# Before 1.0, each minor version may change the ABI.
+set_target_properties(bregma PROPERTIES VERSION ${PROJECT_VERSION}
+                                        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+write_basic_package_version_file(bregmaConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+
+# Paths relative to the .pc file stay true under `cmake --install --prefix`.
+file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
+     ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/bregma.pc.in bregma.pc @ONLY)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/bregma)
+install(TARGETS bregma_cli)
+install(TARGETS bregma EXPORT bregma INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/bregma TYPE INCLUDE)
+install(EXPORT bregma NAMESPACE bregma:: FILE bregmaConfig.cmake DESTINATION ${package_folder})
+install(FILES ${PROJECT_BINARY_DIR}/bregmaConfigVersion.cmake DESTINATION ${package_folder})
+install(FILES ${PROJECT_BINARY_DIR}/bregma.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

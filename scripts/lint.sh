@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Runs every linter, and fails if any of them does. Needs build/compile_commands.json.
+set -uo pipefail
+cd "$(dirname "$0")/.." || exit
+
+sources() {
+    git ls-files -z --cached --others --exclude-standard -- "$@"
+}
+
+status=0
+check() {
+    echo "$*"
+    "$@" || status=1
+}
+
+check .venv/bin/ruff format --check
+check .venv/bin/ruff check
+check .venv/bin/mypy
+check xargs -0 clang-format-14 --dry-run --Werror < <(sources '*.c' '*.h')
+# The flag drops clang's count of the warnings that it hid in system headers.
+check xargs -0 -n 4 -P "$(nproc)" clang-tidy-14 -p build --quiet \
+    --extra-arg=-fno-caret-diagnostics < <(sources '*.c')
+exit $status
