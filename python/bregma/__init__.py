@@ -1,0 +1,33 @@
+"""Bayesian imaging with error bars.
+
+>>> import bregma as bg
+>>> post = bg.Model(y, operator=bg.Blur(psf)).sample()
+>>> post.mean, post.std
+"""
+
+from ._arrays import read
+from ._library import library as _library
+from ._model import BregmaWarning, Model, simulate
+from ._parts import TV, Blur, Gaussian, Noise, Operator, Prior
+from ._progress import Progress
+from ._results import Estimate, Posterior, Result, load
+
+__version__: str = _library.brg_version().decode()
+
+__all__ = [
+    "TV",
+    "Blur",
+    "BregmaWarning",
+    "Estimate",
+    "Gaussian",
+    "Model",
+    "Noise",
+    "Operator",
+    "Posterior",
+    "Prior",
+    "Progress",
+    "Result",
+    "load",
+    "read",
+    "simulate",
+]

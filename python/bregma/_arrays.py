@@ -1,0 +1,72 @@
+"""Arrays on their way into and out of C."""
+
+import ctypes
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._library import MAX_RANK, Array, FileInfo, Owner, StrPath, encode, library
+
+Floats = NDArray[np.float64]
+
+
+def copy_as_floats(value: Any, name: str, masked: float = np.nan) -> Floats:
+    """A contiguous float64 copy of any real array, with `masked` in place of masked values."""
+    if hasattr(value, "detach"):  # a PyTorch tensor; NumPy lacks some of their float types
+        value = (value.double() if value.is_floating_point() else value).numpy(force=True)
+    try:
+        array = np.ma.asanyarray(value) if isinstance(value, list | tuple) else np.asanyarray(value)
+    except ValueError as error:
+        raise ValueError(f"{name} is not an array: {error}") from None
+    if array.dtype.kind == "c":
+        raise ValueError(f"{name} must be real, not complex")
+    if not np.can_cast(array.dtype, np.float64, "same_kind"):
+        raise TypeError(f"{name} must hold numbers, not {type(value).__name__} of {array.dtype}")
+    if array.ndim > MAX_RANK:
+        raise ValueError(f"{name} has {array.ndim} axes; the limit is {MAX_RANK}")
+    copy = np.array(array, dtype=np.float64, order="C")
+    if isinstance(array, np.ma.MaskedArray):
+        copy[np.ma.getmaskarray(array)] = masked
+    return copy
+
+
+def describe(array: Floats) -> Array:
+    """Points into the array, which must be contiguous and outlive the description."""
+    return Array(array.ndim, array.shape, array.ctypes.data)
+
+
+def view(address: int, shape: tuple[int, ...], owner: Owner | None = None) -> Floats:
+    """C's memory as an array, which keeps the memory's owner alive."""
+    return np.asarray(_Memory(address, shape, owner))
+
+
+class _Memory:
+    def __init__(self, address: int, shape: tuple[int, ...], owner: Owner | None) -> None:
+        self.owner = owner
+        self.__array_interface__ = {
+            "version": 3,
+            "data": (address, False),
+            "shape": shape,
+            "typestr": np.dtype(np.float64).str,
+        }
+
+
+def view_array(array: Array, owner: Owner) -> Floats:
+    return view(array.values, tuple(array.shape[: array.rank]), owner)
+
+
+def new_array() -> Owner:
+    """For the library to fill."""
+    return Owner(ctypes.pointer(Array()), library.brg_array_free)
+
+
+def read_with_axes(path: StrPath) -> tuple[Floats, str]:
+    array, info = new_array(), FileInfo()
+    library.brg_read(encode(path), array, info)
+    return view_array(array.held.contents, array), info.axes.decode()
+
+
+def read(path: StrPath) -> Floats:
+    """The values in an npy, PNG or TIFF file, as the command reads them."""
+    return read_with_axes(path)[0]

@@ -1,0 +1,118 @@
+"""Models, and what can be asked of them."""
+
+import os
+import warnings
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ._arrays import Floats, read_with_axes
+from ._library import MAP, SAMPLE, library, respell
+from ._parts import Noise, Operator, Part, Prior, Source
+from ._progress import Listener, listener
+from ._results import Estimate, Posterior, Result
+from ._runner import Command, run
+from ._settings import capture, lists_options, show
+from ._user_operator import LinearOperator, UserOperator
+
+AnyResult = TypeVar("AnyResult", bound=Result)
+
+
+class BregmaWarning(UserWarning):
+    """One of the warnings in a result's summary."""
+
+
+def _require(name: str, part: object, kind: type[Part], example: str) -> None:
+    if part is not None and not isinstance(part, kind):
+        raise TypeError(f"{name} must be such as {example}, not {type(part).__name__}")
+
+
+class Model:
+    """The posterior p(x | y) of an image x, given the data y.
+
+    `y` is an array or a file; NaN and masked values are unobserved. Without an operator the job is
+    denoising. With a SciPy or PyLops LinearOperator, `shape` is the image's, unless the operator
+    has `dims`. Any other option of the command is a keyword: `nonneg=True`, `bounds=(0, 255)`,
+    `mask=observed`, `axes="cyx"`. Arrays are copied and files are read at once.
+    """
+
+    def __init__(
+        self,
+        y: Source,
+        operator: Operator | LinearOperator | None = None,
+        noise: Noise | None = None,
+        prior: Prior | None = None,
+        *,
+        shape: Sequence[int] | None = None,
+        **options: Any,
+    ) -> None:
+        own = operator if isinstance(operator, LinearOperator) else None
+        if own is None:
+            _require("operator", operator, Operator, "Blur(psf) or a LinearOperator")
+            options |= {} if shape is None else {"shape": shape}
+        _require("noise", noise, Noise, "Gaussian(sigma)")
+        _require("prior", prior, Prior, "TV(lambda_)")
+        if isinstance(y, str | os.PathLike):
+            y, axes = read_with_axes(y)
+            if axes and own is None and options.get("axes") is None:
+                options["axes"] = axes
+        self._options = capture(dict(data=y, **options))
+        parts = {"operator": operator, "noise": noise, "prior": prior}
+        self._parts = {role: part for role, part in parts.items() if part is not None}
+        self._settings = dict(self._options)
+        for part in self._parts.values():
+            if isinstance(part, Part):
+                for keyword in self._settings.keys() & part._settings.keys():
+                    raise TypeError(f"{keyword} is given twice, once in {part!r}")
+                self._settings |= part._settings
+        data_shape = np.shape(self._settings.get("data", ()))
+        self._own = None if own is None else UserOperator(own, shape, data_shape)
+
+    @lists_options(MAP, "Run")
+    def map(self, *, progress: bool | Listener | None = None, **options: Any) -> Estimate:
+        """The most probable image. `progress` is as for `sample`."""
+        return self._run(library.brg_map, Estimate, progress, options)
+
+    @lists_options(SAMPLE, "Run")
+    def sample(self, *, progress: bool | Listener | None = None, **options: Any) -> Posterior:
+        """The MAP estimate, the posterior mean, error bars and diagnostics.
+
+        Progress is shown in terminals and notebooks. `progress` turns it on or off, or is a
+        function to call with each `Progress`.
+        """
+        return self._run(library.brg_sample, Posterior, progress, options)
+
+    def _run(
+        self,
+        command: Command,
+        kind: type[AnyResult],
+        progress: bool | Listener | None,
+        options: dict[str, Any],
+    ) -> AnyResult:
+        if "data" in options:
+            raise TypeError("other data need a new Model")
+        settings = self._settings | capture(options)
+        with listener(progress) as listen:
+            held = run(command, settings, listen, self._own)
+        # No configuration could repeat a run with the user's own operator.
+        result = kind(held, None if self._own else settings)
+        for message in result.summary["warnings"]:
+            warnings.warn(respell(message), BregmaWarning, stacklevel=3)
+        return result
+
+    def __repr__(self) -> str:
+        data, *options = show(self._options)
+        parts = (f"{role}={part!r}" for role, part in self._parts.items())
+        return f"Model({', '.join([data, *parts, *options])})"
+
+
+def simulate(
+    x: Source, operator: Operator | None = None, noise: Noise | None = None, **options: Any
+) -> Floats:
+    """Data from the true image `x`: the operator's output plus noise, which needs its sigma.
+
+    Options such as `seed` and `mask` may follow. Masked data are NaN.
+    """
+    model = Model(x, operator, noise, **options)
+    return model._run(library.brg_simulate, Result, False, {})._array("data")

@@ -1,0 +1,71 @@
+"""Operators, noise models and priors. Each only names some of a job's options."""
+
+from collections.abc import Callable
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from ._arrays import Floats, new_array, view_array
+from ._library import StrPath, library
+from ._settings import capture, new_job, show
+
+Source = ArrayLike | StrPath
+"""An array, the name of a file, or one of the option's words."""
+
+
+class Part:
+    def __init__(self, **options: Any) -> None:
+        self._settings = capture(options)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(show(self._settings))})"
+
+
+class Operator(Part):
+    """A linear map from an image to the data. Options such as `axes` and `threads` may follow."""
+
+    def __call__(self, x: ArrayLike, **options: Any) -> Floats:
+        return self._apply(library.brg_apply, x, options)
+
+    def adjoint(self, y: ArrayLike, **options: Any) -> Floats:
+        return self._apply(library.brg_apply_adjoint, y, options)
+
+    def _apply(
+        self, apply: Callable[..., None], data: ArrayLike, options: dict[str, Any]
+    ) -> Floats:
+        output = new_array()
+        apply(new_job(self._settings | capture({"data": data, **options})), output)
+        return view_array(output.held.contents, output)
+
+
+class Noise(Part):
+    """How the data scatter around the operator's output."""
+
+
+class Prior(Part):
+    """What is believed of the image before the data are seen."""
+
+
+class Blur(Operator):
+    """Convolution with `psf`: an array, a file, "gaussian:SD" or "box:WIDTH", scaled to sum 1.
+
+    `boundary` is "unknown", "periodic", "reflect" or "zero". With an unknown boundary, calling the
+    blur gives only the part of the image that the PSF covers fully.
+    """
+
+    def __init__(self, psf: Source, boundary: str | None = None) -> None:
+        super().__init__(psf=psf, boundary=boundary)
+
+
+class Gaussian(Noise):
+    """Independent Gaussian noise. `sigma` is a number, an array like the data, or "auto"."""
+
+    def __init__(self, sigma: Source | None = None) -> None:
+        super().__init__(sigma=sigma)
+
+
+class TV(Prior):
+    """Total variation, weighted by `lambda_`: a number or "auto"."""
+
+    def __init__(self, lambda_: float | str | None = None, *, anisotropic: bool = False) -> None:
+        super().__init__(prior="tv-aniso" if anisotropic else "tv", lambda_=lambda_)

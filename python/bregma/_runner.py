@@ -1,0 +1,102 @@
+"""Runs a job so that Ctrl-C and exceptions in users' code stop it.
+
+ctypes swallows an exception that leaves a callback, and on the main thread a signal can raise one
+at any point, even before a `try` begins. So the library runs on a thread of its own, where Python
+runs no signal handlers, and its callbacks hand their work to the calling thread. Users' operators
+thus also run on the thread that they were called from.
+"""
+
+import queue
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from ._library import LinearMap, MapCallback, Owner, ProgressCallback, library, new_result
+from ._progress import Listener, Progress
+from ._settings import Settings, new_job
+from ._user_operator import UserOperator
+
+# An interrupt that is not a signal to this very thread does not end its wait.
+_POLL_SECONDS = 0.1
+
+Command = Callable[[Owner, Any], None]
+
+
+class _Run:
+    def __init__(self, job: Owner, listener: Listener, operator: UserOperator | None) -> None:
+        self.job = job
+        self.listener = listener
+        self.operator = operator
+        self.result = new_result()
+        self.failure: Exception | None = None
+        self.tasks: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
+        self.replies: queue.SimpleQueue[None] = queue.SimpleQueue()
+        self.abandoned = False
+
+    def work(self, command: Command) -> None:
+        """The library's thread. Its locals keep the callbacks alive for as long as C uses them."""
+        try:
+            on_progress = ProgressCallback(self.report)
+            library.brg_job_set_progress(self.job, on_progress, None)
+            if self.operator:
+                forward = MapCallback(partial(self.multiply, self.operator.forward))
+                adjoint = MapCallback(partial(self.multiply, self.operator.adjoint))
+                shape = self.operator.shape
+                library.brg_job_set_operator(
+                    self.job, LinearMap(len(shape), shape, forward, adjoint)
+                )
+            command(self.job, self.result.held)
+        except Exception as failure:
+            self.failure = failure
+        finally:
+            self.tasks.put(None)
+
+    def report(self, pointer: Any, _: None) -> bool:
+        now = pointer.contents
+        state = Progress(now.stage.decode(), now.fraction, now.seconds, now.seconds_left)
+        if self.tasks.empty():  # a slow listener skips reports rather than falling behind
+            self.tasks.put(partial(self.listener, state))
+        return self.abandoned
+
+    def multiply(
+        self, apply: Callable[[int, int], None], source: int, target: int, _: None
+    ) -> bool:
+        def task() -> None:
+            apply(source, target)
+            self.replies.put(None)
+
+        if not self.abandoned:
+            self.tasks.put(task)
+            self.replies.get()
+        return self.abandoned
+
+    def serve(self) -> None:
+        """The calling thread, until the library returns."""
+        while True:
+            try:
+                task = self.tasks.get(timeout=_POLL_SECONDS)
+            except queue.Empty:
+                continue
+            if task is None:
+                return
+            task()
+
+
+def run(
+    command: Command, settings: Settings, listener: Listener, operator: UserOperator | None
+) -> Owner:
+    """Gives the brg_result."""
+    state = _Run(new_job(settings), listener, operator)
+    worker = threading.Thread(target=state.work, args=(command,), name="bregma", daemon=True)
+    try:
+        worker.start()
+        state.serve()
+    finally:
+        state.abandoned = True
+        state.replies.put(None)
+        if worker.is_alive():
+            worker.join()
+    if state.failure:
+        raise state.failure
+    return state.result
