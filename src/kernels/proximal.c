@@ -42,7 +42,10 @@ static void box_step(brg_box box, brg_dual_step step, double *point, size_t coun
     for (size_t i = 0; i < count; i++) {
         const double moved = step.product[i] + reach * step.dual[i];
         point[i] = brg_clamp(moved, box);
-        step.dual[i] += step.relaxation * (step.rho * (moved - point[i]) - step.dual[i]);
+        /* Not by way of `moved`, in which a small rho drowns the product. */
+        const double change =
+            point[i] == moved ? -step.dual[i] : step.rho * (step.product[i] - point[i]);
+        step.dual[i] += step.relaxation * change;
     }
 }
 

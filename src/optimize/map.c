@@ -1,34 +1,28 @@
-/* The MAP solver's loop: where it starts, how it balances its steps, and when it stops. */
+/* The MAP solver's loop: where it starts, and when it stops. */
 #include "optimize/map.h"
 
 #include "core/spans.h"
 #include "operators/vectors.h"
-#include "optimize/splitting.h"
+#include "optimize/balance.h"
 
 #include <float.h>
 #include <math.h>
 
 static const double RELAXATION = 1.8;
 
-/* The first steps, in units of lambda over the image's contrast. */
-static const double FIRST_PRIOR_RHO = 1;
-static const double FIRST_DATA_RHO = 3;
-static const double FIRST_CONSTRAINT_RHO = 1;
-
-/* A check moves each log rho this far towards balance, within limits on the move and the result. */
-static const double SMOOTHING = 0.8;
-static const double MAX_CHANGE = 10;
-static const double RHO_RANGE = 1e9;
-
-/* Checks come after this share of the iterations so far, so that the steps change ever less often.
- */
+/* Checks come after this share of the iterations so far, so the steps change ever less often. */
 static const double SPACING = 0.15;
 enum { LEAST_SPACING = 8 };
 
-/* Of the estimated gap: see expected_loss, and docs/map.md for how well they serve. */
+/* Long runs are mostly circling the MAP. Halpern's pull towards the last check damps that, at the
+ * cost of slower travel. */
+enum { ANCHORED_FROM = 500 };
+static const double ANCHORING = 0.5;
+
+/* Of the estimated gap. docs/map.md says how well they serve. */
 static const double REACH = 2;
-static const double MAX_BRAKING = 1000;
 static const double SAFETY = 1.3;
+static const double MAX_FALL = 10;
 
 typedef struct solver {
     brg_splitting split;
@@ -39,7 +33,6 @@ typedef struct solver {
     brg_evaluator *evaluator;
     double *best;      /* the image with the least phi so far */
     double *candidate; /* the probe, brought within the bounds */
-    double first_rho[BRG_TERM_COUNT];
     double fraction;
     /* Rounding the pixels changes phi by about data_jitter * sqrt(phi) + prior_jitter. */
     double data_jitter, prior_jitter;
@@ -91,41 +84,6 @@ static double least_gap(const solver *v) {
     return 16 * DBL_EPSILON + v->data_jitter * sqrt(phi) / fmax(phi, 1);
 }
 
-static void choose_steps(solver *v, double curvature) {
-    const brg_model *model = v->split.model;
-    brg_term *terms = v->split.terms;
-    const double misfit = v->report->objective;
-    const double contrast = fmin(sqrt(2 * misfit / curvature), model->upper - model->lower);
-    const double stiffness =
-        misfit / (contrast * contrast * (double)brg_grid_count(model->op->input));
-    const double unit = model->lambda > 0 ? model->lambda / contrast : stiffness;
-    brg_term *data = &terms[BRG_TERM_DATA];
-    data->rho = fmin(model->noise.precision,
-                     data->dual ? FIRST_DATA_RHO * unit / data->power[0] : INFINITY);
-    terms[BRG_TERM_PRIOR].rho = FIRST_PRIOR_RHO * unit;
-    terms[BRG_TERM_CONSTRAINT].rho = fmin(FIRST_CONSTRAINT_RHO * unit, data->rho * data->power[0]);
-    for (size_t id = 0; id < BRG_TERM_COUNT; id++) {
-        v->first_rho[id] = terms[id].rho;
-    }
-    brg_splitting_refresh(&v->split);
-}
-
-/* The method's error bound is the sum of rho |dx|^2 + |dy|^2 / rho over the way that is left. The
- * latest movement stands in for that way. */
-static void balance_steps(solver *v, const brg_movement *moved) {
-    for (size_t id = 0; id < BRG_TERM_COUNT; id++) {
-        brg_term *term = &v->split.terms[id];
-        if (term->dual && moved[id].primal > 0) {
-            const double change = pow(moved[id].dual / (term->rho * moved[id].primal), SMOOTHING);
-            const double most = id == BRG_TERM_DATA ? v->split.model->noise.precision
-                                                    : v->first_rho[id] * RHO_RANGE;
-            term->rho *= brg_clamp(change, (brg_box){1 / MAX_CHANGE, MAX_CHANGE});
-            term->rho = brg_clamp(term->rho, (brg_box){v->first_rho[id] / RHO_RANGE, most});
-        }
-    }
-    brg_splitting_refresh(&v->split);
-}
-
 static double clamp_span(const void *context, size_t start, size_t count, size_t worker) {
     (void)worker;
     const solver *v = context;
@@ -151,31 +109,18 @@ static brg_status keep_best(solver *v, double phi) {
     return isfinite(phi) ? BRG_OK : not_finite();
 }
 
-/* What the Lagrangian may still lose: the defect times the distance to the MAP. That distance is
- * taken as what the present speed covers in REACH times the run so far. A term whose dual hardly
- * moves has too large a rho, which brakes the image and so hides part of the way. */
-static double expected_loss(const solver *v, double defect, const brg_movement *moved) {
-    double square = 0;
-    double unbraked = 0;
-    for (size_t id = 0; id < BRG_TERM_COUNT; id++) {
-        const brg_term *term = &v->split.terms[id];
-        const double share = term->rho * moved[id].primal * moved[id].primal;
-        const double braking =
-            term->dual ? pow(term->rho * moved[id].primal / moved[id].dual, 2) : 1;
-        square += share;
-        unbraked += share * fmin(fmax(braking, 1), MAX_BRAKING);
-    }
-    const double now = (double)v->report->iterations;
-    const double distance = square > 0 ? unbraked / sqrt(square) : 0;
-    return defect * distance * REACH * now / (now - (double)v->checked_at);
-}
-
 static double find_gap(solver *v, double lagrangian, double defect, const brg_movement *moved) {
-    const bool certain = brg_splitting_has_floor(&v->split);
-    const double floor =
-        certain ? brg_splitting_floor(&v->split) : lagrangian - expected_loss(v, defect, moved);
     const double phi = v->report->objective;
-    return fmin((certain ? 1 : SAFETY) * fabs(phi - floor), phi) / fmax(phi, 1);
+    if (brg_splitting_has_floor(&v->split)) {
+        return fmin(fabs(phi - brg_splitting_floor(&v->split)), phi) / fmax(phi, 1);
+    }
+    /* The Lagrangian may still lose the defect times the distance to the MAP, which is taken as
+     * what the present speed covers in REACH times the run so far. */
+    const double now = (double)v->report->iterations;
+    const double speed = brg_unbraked_distance(&v->split, moved) / (now - (double)v->checked_at);
+    const double excess = SAFETY * fabs(phi - lagrangian + defect * speed * REACH * now);
+    /* A sudden fall is more often a lull than an arrival. */
+    return fmin(fmax(excess, fmax(phi, 1) * v->report->gap / MAX_FALL), phi) / fmax(phi, 1);
 }
 
 static void report_progress(solver *v) {
@@ -235,8 +180,10 @@ static brg_status iterate(solver *v) {
         }
         brg_dual_step_run(s, relaxation);
         if (now == next_check) {
-            balance_steps(v, moved);
+            brg_balance_steps(s, moved);
             next_check += (size_t)fmax(LEAST_SPACING, SPACING * (double)now);
+        } else if (now > ANCHORED_FROM && now + 1 < next_check) {
+            brg_splitting_recall(s, ANCHORING / (double)(now - v->checked_at + 1));
         }
     }
 }
@@ -263,7 +210,7 @@ static brg_status solve(solver *v, brg_arena *arena, const brg_model *model) {
         return BRG_OK;
     }
     brg_splitting_start(s, v->best);
-    choose_steps(v, curvature);
+    brg_choose_steps(s, report->objective, curvature);
     gauge_rounding(v, curvature);
     return iterate(v);
 }

@@ -35,6 +35,17 @@ void brg_splitting_mark(brg_splitting *s, brg_movement moved[BRG_TERM_COUNT]) {
     brg_scale(s->pool, 1, s->image, s->earlier_image, 2 * s->planes * s->frequencies);
 }
 
+void brg_splitting_recall(brg_splitting *s, double share) {
+    for (const brg_term *term = s->terms; term < s->terms + BRG_TERM_COUNT; term++) {
+        if (term->dual) {
+            brg_combine(s->pool, 1 - share, term->dual, share, term->earlier_dual, term->dual,
+                        term->count);
+        }
+    }
+    brg_combine(s->pool, 1 - share, s->image, share, s->earlier_image, s->image,
+                2 * s->planes * s->frequencies);
+}
+
 static double prior_minorant(const brg_splitting *s) {
     const brg_term *term = &s->terms[BRG_TERM_PRIOR];
     return brg_dot(s->pool, term->dual, term->product, term->count);

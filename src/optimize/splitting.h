@@ -19,6 +19,7 @@ typedef enum brg_term_id {
 
 typedef struct brg_term {
     double rho;
+    brg_box rho_limits;
     double *power; /* the eigenvalues of S; NULL if the model has no such term */
     /* NULL, like all that follows, for a data term that the primal step takes whole. */
     double *dual;
@@ -75,6 +76,9 @@ typedef struct brg_movement {
 } brg_movement;
 
 void brg_splitting_mark(brg_splitting *s, brg_movement moved[BRG_TERM_COUNT]);
+
+/* Takes x and the duals this share of the way back to the last mark. */
+void brg_splitting_recall(brg_splitting *s, double share);
 
 typedef struct brg_reading {
     double phi; /* without the constraint */
