@@ -62,7 +62,9 @@ static void explain_shortfall(brg_run *run, const brg_driver *driver) {
                      "the error bars",
                      verdict.value, verdict.error);
     } else if (!driver->converged) {
-        brg_run_warn(run, "sampling stopped early, at an effective sample size of %.0f out of %.0f",
+        brg_run_warn(run,
+                     "sampling stopped early: what mixes slowest has an effective sample size of "
+                     "%.0f, not %.0f",
                      driver->reached, driver->goal.ess);
     }
 }
@@ -86,12 +88,12 @@ brg_status brg_add_posterior(brg_call *call, const brg_layout *layout, const brg
         "sweeps", (json_int_t)batches->length,
         "level", call->job->values[BRG_OPT_LEVEL].number,
         "ess_median", brg_json_number(median_ess),
-        "ess_p05", brg_json_number(mixing->pixels.ess),
-        "ess_variance_p05", brg_json_number(mixing->pixels.variance_ess),
-        "ess_blocks_p05", brg_json_number(mixing->blocks.ess),
+        "ess_p05", brg_json_number(mixing->pixels.of_mean.best),
+        "ess_variance_p05", brg_json_number(mixing->pixels.of_variance.best),
+        "ess_blocks_p05", brg_json_number(mixing->blocks.of_mean.best),
         "ess_brightest", brg_json_number(mixing->brightest_ess),
         "ess_objective", brg_json_number(driver->phi_ess),
-        "rhat_p95", brg_json_number(brg_rhat(batches, mixing->pixels.chain_ess)),
+        "rhat_p95", brg_json_number(brg_rhat(batches, mixing->pixels.of_mean.from_chains)),
         "self_check",
             "value", brg_json_number(driver->verdict.value),
             "error", brg_json_number(driver->verdict.error),

@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum {
+    SETTLING_STEPS = 64, /* what is still unsettled by then is slow, and needs the other pace */
     LEAST_BATCH = 8,
     LEAST_GROUPS = 64, /* batches times chains behind an estimate of the ESS */
     STEPS_PER_PHI = 4,
@@ -57,7 +58,9 @@ static brg_status warm_up(brg_driver *d, brg_arena *arena) {
     brg_run_report(d->run, "warming up", NAN, NAN);
     size_t end = SIZE_MAX;
     do {
-        d->sampler->step(d->sampler, BRG_PACE_SETTLE);
+        d->sampler->correlation_time = (double)d->warm_up / 4;
+        d->sampler->step(d->sampler,
+                         d->warm_up < SETTLING_STEPS ? BRG_PACE_SETTLE : BRG_PACE_SAMPLE);
         if (++d->warm_up % 2 == 0 && end == SIZE_MAX && !d->run->interrupted) {
             BRG_TRY(record_phi(d));
             measure_spread(d);
@@ -104,14 +107,18 @@ static void pilot(brg_driver *d) {
              d->monitor.open_length < brg_min(steps, BRG_LONGEST_BATCH));
 }
 
+/* A run that has not yet met its goal has at least about this correlation time. */
+static double steps_per_draw(const brg_driver *d) {
+    return (double)(steps_recorded(d) * chain_count(d)) / fmax(d->goal.ess, 400);
+}
+
 /* The costlier statistics skip more steps as the run grows, since a long run is a correlated one.
  */
 static brg_status record(brg_driver *d) {
     const size_t step = steps_recorded(d);
-    const size_t chains = chain_count(d);
     uint32_t weight = 0;
     if (step >= d->next_histogram) {
-        weight = 1 + (uint32_t)((double)(step * chains) / (2 * fmax(d->goal.ess, 400)));
+        weight = 1 + (uint32_t)(steps_per_draw(d) / 2);
         d->next_histogram = step + weight;
     }
     brg_monitor_record(&d->monitor, weight);
@@ -165,6 +172,7 @@ static brg_status run_batch(brg_driver *d) {
             return BRG_OK;
         }
         BRG_TRY(record(d));
+        d->sampler->correlation_time = fmax(d->sampler->correlation_time, steps_per_draw(d));
         report_progress(d);
     } while (d->monitor.open_length < length && !brg_run_should_stop(d->run));
     return BRG_OK;
@@ -180,7 +188,7 @@ static bool has_enough_draws(const brg_driver *d) {
  * They show here, as a correlation time beyond the warm-up's reach. */
 static bool warm_up_was_short(const brg_driver *d) {
     const double steps = (double)steps_recorded(d);
-    const double ess = fmin(d->mixing.pixels.ess, d->mixing.blocks.ess);
+    const double ess = fmin(d->mixing.pixels.of_mean.best, d->mixing.blocks.of_mean.best);
     const double correlation_time = steps * (double)chain_count(d) / ess;
     return (double)d->warm_up < correlation_time && steps > correlation_time;
 }

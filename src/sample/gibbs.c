@@ -9,10 +9,6 @@
 /* Float32 residuals drift by about 1e-4 sigma in this many sweeps. */
 enum { SWEEPS_PER_REFRESH = 1024 };
 
-/* Over-relaxation can be strong, because redrawing the prior's precisions keeps phi mixing. */
-static const float SETTLING_ALPHA = -0.4F;
-static const float SAMPLING_ALPHA = -0.9F;
-
 typedef struct gibbs {
     brg_sampler base;
     const brg_model *model;
@@ -110,13 +106,21 @@ static void choose_order(const gibbs *g, brg_pace pace, uint32_t *order, size_t 
     }
 }
 
+/* Over-relaxation can be strong, because redrawing the prior's precisions keeps phi mixing. Slow
+ * problems want it stronger still; what it costs the variances, about 1 / (1 + alpha) sweeps, then
+ * stays within twice the correlation time of the means. */
+static float alpha_for(brg_pace pace, double correlation_time) {
+    return pace == BRG_PACE_SETTLE ? -0.4F
+                                   : (float)(0.5 / fmin(fmax(correlation_time, 5), 500) - 1);
+}
+
 static void step(brg_sampler *sampler, brg_pace pace) {
     gibbs *g = (gibbs *)sampler;
     if (g->sweeps % SWEEPS_PER_REFRESH == 0) {
         brg_residuals_refresh(g->residuals);
     }
     g->sweeps++;
-    g->alpha = pace == BRG_PACE_SETTLE ? SETTLING_ALPHA : SAMPLING_ALPHA;
+    g->alpha = alpha_for(pace, sampler->correlation_time);
     const brg_window largest = brg_largest_tile(g->tiling);
     for (size_t shorter = 0; shorter < 2; shorter++) {
         choose_order(g, pace, g->row_orders[shorter], largest.rows - shorter, 0);

@@ -166,6 +166,22 @@ static brg_status find_residual_at_centre(brg_residuals *r, const brg_model *mod
     return status;
 }
 
+/* How far apart two pixels of a run can be and still share a datum. */
+static size_t coupling_reach(const brg_residuals *r, const brg_convolution *blur) {
+    if (blur->boundary == BRG_BOUNDARY_PERIODIC && r->tiling.across == 1) {
+        return blur->x.pixels;
+    }
+    if (blur->boundary == BRG_BOUNDARY_REFLECT || !r->plan.flat) {
+        return blur->x.taps - 1;
+    }
+    size_t reach = 0; /* they meet only through one row of the kernel, which may be short */
+    for (size_t t = 0; t < r->plan.term_count; t++) {
+        const brg_taps row = r->plan.terms[t].across;
+        reach = brg_max(reach, (size_t)(row.tap[row.count - 1].offset - row.tap[0].offset));
+    }
+    return reach;
+}
+
 brg_status brg_residuals_new(brg_arena *arena, brg_run *run, const brg_model *model,
                              const brg_chains *chains, brg_residuals **residuals) {
     const brg_convolution *blur = model->op->convolution;
@@ -180,8 +196,7 @@ brg_status brg_residuals_new(brg_arena *arena, brg_run *run, const brg_model *mo
 
     const size_t width = chains->width;
     const brg_window largest = brg_largest_tile(&r->tiling);
-    const bool wraps = blur->boundary == BRG_BOUNDARY_PERIODIC && r->tiling.across == 1;
-    r->reach = (wraps ? largest.cols : brg_min(blur->x.taps, largest.cols)) - 1;
+    r->reach = brg_min(coupling_reach(r, blur), largest.cols - 1);
     const size_t span = 2 * r->reach + 1;
     r->kernel_scratch = 2 * (largest.cols + blur->x.taps + 2 * (size_t)BRG_FILTER_BLOCK) * width;
     r->scratch_size = r->kernel_scratch + (2 + brg_divide_up(span, width)) * largest.cols * width;

@@ -25,6 +25,7 @@ struct brg_sampler {
     const char *name;
     bool exact;
     brg_chains chains;
+    double correlation_time; /* the driver's lower estimate, in steps, for the slowest quantities */
     /* Moves every chain, under the model's lambda and precision as they are now. An interruption
      * cuts it short, and then the chains are of no further use. */
     void (*step)(brg_sampler *self, brg_pace pace);

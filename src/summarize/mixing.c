@@ -8,49 +8,53 @@
 static const double Z_95 = 1.645;
 static const double Z_999 = 3.09;
 
-/* The batches give a precise ESS but can miss what is slower than they are long. Whole chains miss
- * nothing but are few, so they correct all quantities together, and a single one only when it is
- * far out. */
+/* Whole chains correct the batches: all quantities together where the batches overstate on average,
+ * and a single one where it lies outside what its chains allow. */
 typedef struct correction {
-    double factor, slack;
+    double factor, least, most;
 } correction;
 
 static correction correction_for(const brg_monitor *m, double overstatement) {
-    return (correction){1 / overstatement, brg_chain_ess_slack(m->chains->count, Z_999)};
+    const size_t chains = m->chains->count;
+    return (correction){1 / overstatement, brg_chain_ess_slack(chains, -Z_95),
+                        brg_chain_ess_slack(chains, Z_999)};
 }
 
-static double corrected_ess(const brg_estimate *estimate, correction c) {
-    const double from_batches = estimate->ess * c.factor;
-    const double most = estimate->chain_ess * c.slack;
-    return from_batches < most ? from_batches : most;
+static double corrected(brg_ess ess, correction c) {
+    const double from_batches = ess.from_batches * c.factor;
+    const double least = isinf(ess.from_chains) ? 0 : ess.from_chains * c.least;
+    const double most = ess.from_chains * c.most;
+    return from_batches < least ? least : from_batches < most ? from_batches : most;
 }
 
-static double find_overstatement(const brg_monitor *m) {
-    const double slack = brg_chain_ess_slack(m->chains->count, Z_999);
+static brg_ess ess_of(const brg_estimate *estimate, bool of_variance) {
+    return of_variance ? estimate->of_variance : estimate->of_mean;
+}
+
+static brg_low_ess low_ess(const brg_monitor *m, size_t first, size_t count, bool of_variance,
+                           double *scratch) {
+    const brg_estimate *estimates = m->estimates + first;
+    const double most = correction_for(m, 1).most;
     double sum = 0;
-    for (size_t q = 0; q < m->pixels; q++) {
-        const double ratio = m->estimates[q].ess / m->estimates[q].chain_ess;
-        sum += ratio < slack ? ratio : slack;
+    for (size_t i = 0; i < count; i++) {
+        const brg_ess ess = ess_of(&estimates[i], of_variance);
+        const double ratio = ess.from_batches / ess.from_chains;
+        sum += ratio < most ? ratio : most;
+        scratch[i] = ess.from_chains;
     }
-    return fmax(1, sum / (double)m->pixels);
+    brg_low_ess low = {.from_chains = brg_percentile(scratch, count, 0.05),
+                       .overstatement = fmax(1, sum / (double)count)};
+    const correction c = correction_for(m, low.overstatement);
+    for (size_t i = 0; i < count; i++) {
+        scratch[i] = corrected(ess_of(&estimates[i], of_variance), c);
+    }
+    low.best = brg_percentile(scratch, count, 0.05);
+    return low;
 }
 
-static brg_slowest slowest_of(const brg_estimate *estimates, size_t count, correction c,
-                              double *scratch) {
-    brg_slowest slowest;
-    for (size_t i = 0; i < count; i++) {
-        scratch[i] = corrected_ess(&estimates[i], c);
-    }
-    slowest.ess = brg_percentile(scratch, count, 0.05);
-    for (size_t i = 0; i < count; i++) {
-        scratch[i] = estimates[i].variance_ess;
-    }
-    slowest.variance_ess = brg_percentile(scratch, count, 0.05);
-    for (size_t i = 0; i < count; i++) {
-        scratch[i] = estimates[i].chain_ess;
-    }
-    slowest.chain_ess = brg_percentile(scratch, count, 0.05);
-    return slowest;
+static brg_slowest slowest_of(const brg_monitor *m, size_t first, size_t count, double *scratch) {
+    return (brg_slowest){low_ess(m, first, count, false, scratch),
+                         low_ess(m, first, count, true, scratch)};
 }
 
 static double mean_at(const brg_monitor *m, size_t pixel) {
@@ -66,24 +70,27 @@ static double brightest_ess(const brg_monitor *m, correction c, double *scratch)
     size_t count = 0;
     for (size_t i = 0; i < m->pixels; i++) {
         if (!(mean_at(m, i) < threshold)) {
-            scratch[count++] = corrected_ess(&m->estimates[i], c);
+            scratch[count++] = corrected(m->estimates[i].of_mean, c);
         }
     }
     return brg_percentile(scratch, count, 0.5);
 }
 
 brg_mixing brg_assess_mixing(const brg_monitor *m, double *scratch) {
-    brg_mixing mixing = {.overstatement = find_overstatement(m)};
-    const correction c = correction_for(m, mixing.overstatement);
-    mixing.pixels = slowest_of(m->estimates, m->pixels, c, scratch);
-    mixing.blocks = slowest_of(m->estimates + m->pixels, m->quantities - m->pixels, c, scratch);
-    mixing.brightest_ess = brightest_ess(m, c, scratch);
+    brg_mixing mixing = {.pixels = slowest_of(m, 0, m->pixels, scratch),
+                         .blocks = slowest_of(m, m->pixels, m->quantities - m->pixels, scratch)};
+    mixing.brightest_ess =
+        brightest_ess(m, correction_for(m, mixing.pixels.of_mean.overstatement), scratch);
     return mixing;
 }
 
+/* Chance alone lowers the fifth percentile from whole chains, so that one gets some slack. */
+static double vouched_for(brg_low_ess low, size_t chains) {
+    return fmin(low.best, low.from_chains * brg_chain_ess_slack(chains, Z_95));
+}
+
 static double reached_by(brg_slowest slowest, size_t chains) {
-    return fmin(fmin(slowest.ess, 4 * slowest.variance_ess),
-                slowest.chain_ess * brg_chain_ess_slack(chains, Z_95));
+    return fmin(vouched_for(slowest.of_mean, chains), 4 * vouched_for(slowest.of_variance, chains));
 }
 
 double brg_mixing_reached(const brg_mixing *mixing, size_t chains) {
@@ -114,7 +121,7 @@ static void fill_stretch(void *context, size_t index, size_t worker) {
             .upper = (chains->upper - chains->centre[pixel]) / chains->scale - middle};
         f->out->mean[i] = mean_at(m, i);
         f->out->std[i] = chains->scale * sqrt(m->estimates[i].variance);
-        f->out->ess[i] = corrected_ess(&m->estimates[i], f->correction);
+        f->out->ess[i] = corrected(m->estimates[i].of_mean, f->correction);
         f->out->lower[i] =
             brg_chains_value(chains, pixel, middle + brg_histogram_quantile(&histogram, f->tail));
         f->out->upper[i] = brg_chains_value(
@@ -125,6 +132,7 @@ static void fill_stretch(void *context, size_t index, size_t worker) {
 
 void brg_fill_marginals(const brg_monitor *m, const brg_mixing *mixing, double level,
                         const brg_marginals *marginals) {
-    filling f = {m, marginals, correction_for(m, mixing->overstatement), (1 - level) / 2};
+    filling f = {m, marginals, correction_for(m, mixing->pixels.of_mean.overstatement),
+                 (1 - level) / 2};
     brg_pool_run(m->run->pool, brg_divide_up(m->pixels, STRETCH), fill_stretch, &f);
 }

@@ -4,16 +4,20 @@
 
 #include "summarize/monitor.h"
 
-/* The 5th percentiles over a set of quantities. */
+/* Fifth percentiles of the ESS over a set of quantities. */
+typedef struct brg_low_ess {
+    double best;          /* of the estimates that weigh the batches against whole chains */
+    double from_chains;   /* of those from whole chains alone */
+    double overstatement; /* by the batches, on average over the set; at least 1 */
+} brg_low_ess;
+
 typedef struct brg_slowest {
-    double ess, variance_ess, chain_ess;
+    brg_low_ess of_mean, of_variance;
 } brg_slowest;
 
 typedef struct brg_mixing {
     brg_slowest pixels, blocks;
     double brightest_ess; /* the median over the brightest 1% of the pixels */
-    /* How far the batches overstate the ESS, judged by the spread of whole chains; at least 1. */
-    double overstatement;
 } brg_mixing;
 
 /* `scratch` holds one value per pixel. */

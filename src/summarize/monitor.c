@@ -24,7 +24,7 @@ brg_status brg_monitor_init(brg_monitor *m, brg_arena *arena, brg_run *run,
     m->estimates = BRG_NEW(arena, brg_estimate, m->quantities);
     m->tallies = BRG_NEW(arena, brg_tally, m->quantities);
     m->open_sums = BRG_NEW(arena, float, 2 * m->quantities * chains->bundles * chains->width);
-    m->chain_totals = BRG_NEW(arena, float, (m->quantities * chains->count));
+    m->chain_totals = BRG_NEW(arena, float, 2 * m->quantities * chains->count);
     return brg_arena_status(arena);
 }
 
@@ -80,19 +80,20 @@ static void close_stretch(void *context, size_t index, size_t worker) {
     const double length = (double)m->open_length;
     for (size_t q = index * STRETCH; q < brg_min((index + 1) * STRETCH, m->quantities); q++) {
         brg_tally tally = m->tallies[q];
-        float *totals = m->chain_totals + q * chains;
-        double chain_squares = 0;
+        float *totals = m->chain_totals + 2 * q * chains;
+        brg_tally whole = {0};
         for (size_t bundle = 0, chain = 0; chain < chains; bundle++) {
             float *sums = open_sums_at(m, bundle, q);
             for (size_t lane = 0; lane < width && chain < chains; lane++, chain++) {
                 brg_tally_add(&tally, length, sums[lane], sums[width + lane]);
-                totals[chain] += sums[lane];
-                chain_squares += (double)totals[chain] * totals[chain];
+                totals[2 * chain] += sums[lane];
+                totals[2 * chain + 1] += sums[width + lane];
+                brg_tally_add(&whole, m->batches.length, totals[2 * chain], totals[2 * chain + 1]);
             }
             memset(sums, 0, 2 * width * sizeof *sums);
         }
         m->tallies[q] = tally;
-        m->estimates[q] = brg_tally_estimate(&tally, &m->batches, chain_squares);
+        m->estimates[q] = brg_tally_estimate(&tally, &whole, &m->batches);
     }
     brg_run_interrupted(m->run, worker);
 }
@@ -117,7 +118,7 @@ static void restart_stretch(void *context, size_t index, size_t worker) {
         m->middles[q] += (float)mean;
         m->deviations[q] = (float)sqrt(fmax(m->tallies[q].b / draws - mean * mean, 1e-60));
         m->tallies[q] = (brg_tally){0};
-        memset(m->chain_totals + q * chains, 0, chains * sizeof *m->chain_totals);
+        memset(m->chain_totals + 2 * q * chains, 0, 2 * chains * sizeof *m->chain_totals);
         if (q < m->pixels) {
             memset(m->histograms + q * BRG_BINS, 0, BRG_BINS * sizeof *m->histograms);
         }

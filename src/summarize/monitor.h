@@ -22,7 +22,7 @@ typedef struct brg_monitor {
 
     brg_tally *tallies;
     float *open_sums;    /* [bundle][quantity][x or x^2][lane] */
-    float *chain_totals; /* [quantity][chain] */
+    float *chain_totals; /* [quantity][chain][x or x^2] */
     size_t block_rows, block_cols, strip_cols;
     uint32_t histogram_weight;
 } brg_monitor;

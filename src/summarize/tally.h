@@ -29,21 +29,27 @@ static inline void brg_tally_add(brg_tally *tally, double length, double sum, do
     tally->bb += squares * squares;
 }
 
+/* The batches give a precise figure, but misjudge what drifts or oscillates more slowly than they
+ * are long. Whole chains misjudge nothing, but are few. */
+typedef struct brg_ess {
+    float from_batches;
+    float from_chains; /* infinite for a single chain */
+} brg_ess;
+
 typedef struct brg_estimate {
     double mean, variance;
-    double ess;          /* of the mean, from the batches; 0 if they never move */
-    double variance_ess; /* independent Gaussian draws that would fix the variance as closely */
-    double chain_ess;    /* of the mean, from the whole chains; infinite for a single one */
+    brg_ess of_mean;     /* 0 for chains that never move */
+    brg_ess of_variance; /* the number of Gaussian draws that would fix it as closely */
 } brg_estimate;
 
-/* `chain_squares` sums the squares of each chain's total of x. Needs two batches or two chains. */
-brg_estimate brg_tally_estimate(const brg_tally *tally, const brg_batches *batches,
-                                double chain_squares);
+/* `whole` tallies the same draws with each chain as one batch. */
+brg_estimate brg_tally_estimate(const brg_tally *tally, const brg_tally *whole,
+                                const brg_batches *batches);
 
-/* Gelman and Rubin's R-hat, which says the same as chain_ess. */
+/* Gelman and Rubin's R-hat, which says the same as the mean's ESS from whole chains. */
 double brg_rhat(const brg_batches *batches, double chain_ess);
 
-/* The factor by which chain_ess falls short of the truth as rarely as a normal exceeds z. */
+/* The truth exceeds an ESS from whole chains by this factor as rarely as a normal exceeds z. */
 double brg_chain_ess_slack(size_t chains, double z);
 
 #endif
