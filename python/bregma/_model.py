@@ -47,6 +47,8 @@ class Model:
         shape: Sequence[int] | None = None,
         **options: Any,
     ) -> None:
+        if y is None:
+            raise TypeError("a model needs data")
         own = operator if isinstance(operator, LinearOperator) else None
         if own is None:
             _require("operator", operator, Operator, "Blur(psf) or a LinearOperator")
@@ -66,7 +68,7 @@ class Model:
                 for keyword in self._settings.keys() & part._settings.keys():
                     raise TypeError(f"{keyword} is given twice, once in {part!r}")
                 self._settings |= part._settings
-        data_shape = np.shape(self._settings.get("data", ()))
+        data_shape = np.shape(self._settings["data"])
         self._own = None if own is None else UserOperator(own, shape, data_shape)
 
     @lists_options(MAP, "Run")

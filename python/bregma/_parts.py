@@ -54,6 +54,8 @@ class Blur(Operator):
     """
 
     def __init__(self, psf: Source, boundary: str | None = None) -> None:
+        if psf is None:
+            raise TypeError("a blur needs a PSF; for denoising, leave out the operator")
         super().__init__(psf=psf, boundary=boundary)
 
 
@@ -69,3 +71,8 @@ class TV(Prior):
 
     def __init__(self, lambda_: float | str | None = None, *, anisotropic: bool = False) -> None:
         super().__init__(prior="tv-aniso" if anisotropic else "tv", lambda_=lambda_)
+
+    def __repr__(self) -> str:
+        weight = show({key: value for key, value in self._settings.items() if key != "prior"})
+        kind = ["anisotropic=True"] * (self._settings["prior"] != "tv")
+        return f"TV({', '.join(weight + kind)})"
