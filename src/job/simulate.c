@@ -1,11 +1,10 @@
 /* The forward model on its own: brg_apply, its adjoint, and brg_simulate. */
 #include "core/random.h"
 #include "job/call.h"
+#include "job/geometry.h"
 #include "job/observations.h"
-#include "job/psf.h"
 
 #include <math.h>
-#include <string.h>
 
 typedef struct image {
     brg_layout layout;
@@ -16,7 +15,7 @@ static brg_status check_finite(const brg_job *job) {
     const brg_array *data = &job->values[BRG_OPT_DATA].array;
     for (size_t i = 0; i < brg_array_count(data); i++) {
         if (!isfinite(data->values[i])) {
-            return BRG_FAIL(BRG_INVALID, "%s has %g at %s, which a blur would spread",
+            return BRG_FAIL(BRG_INVALID, "%s has %g at %s, which the operator would spread",
                             brg_job_label(job, BRG_OPT_DATA).text, data->values[i],
                             brg_describe_place(data, i).text);
         }
@@ -24,53 +23,22 @@ static brg_status check_finite(const brg_job *job) {
     return BRG_OK;
 }
 
-/* With no blur the axes need no meaning, so any array passes. */
-static brg_status read_input(brg_call *call, image *input) {
+static brg_status apply_operator(brg_call *call, brg_use use, image *output) {
     const brg_job *job = call->job;
-    const brg_array *data = &job->values[BRG_OPT_DATA].array;
-    if (job->custom.forward) {
-        return BRG_FAIL(BRG_INVALID, "call your own operator directly to apply it");
+    const bool forward = use == BRG_USE_FORWARD;
+    brg_geometry geometry;
+    BRG_TRY(brg_read_geometry(job, use, &call->arena, &call->run, &geometry));
+    const brg_operator *op = geometry.op;
+    if (!op->convolution || job->values[BRG_OPT_PSF].given) {
+        BRG_TRY(check_finite(job));
     }
-    const brg_status status = brg_layout_of_data(job, &input->layout);
-    if (status != BRG_OK) {
-        if (job->values[BRG_OPT_PSF].given || job->values[BRG_OPT_AXES].given) {
-            return status;
-        }
-        input->layout = brg_layout_flat(data);
-    }
-    input->values = BRG_NEW(&call->arena, double, brg_array_count(data));
+    const brg_layout *from = forward ? &geometry.image : &geometry.data;
+    output->layout = forward ? geometry.data : geometry.image;
+    output->values = BRG_NEW(&call->arena, double, brg_grid_count(output->layout.grid));
+    double *input = BRG_NEW(&call->arena, double, brg_grid_count(from->grid));
     BRG_TRY(brg_arena_status(&call->arena));
-    brg_layout_to_grid(&input->layout, data->values, input->values);
-    return BRG_OK;
-}
-
-static brg_status apply_blur(brg_call *call, bool adjoint, image *output) {
-    const brg_job *job = call->job;
-    const brg_boundary boundary = (brg_boundary)job->values[BRG_OPT_BOUNDARY].word;
-    brg_kernel kernel;
-    image input;
-    BRG_TRY(read_input(call, &input));
-    BRG_TRY(brg_read_psf(job, &input.layout, &call->arena, &call->run, &kernel));
-    if (!job->values[BRG_OPT_PSF].given) {
-        *output = input;
-        return BRG_OK;
-    }
-    BRG_TRY(check_finite(job));
-    brg_grid data = input.layout.grid;
-    if (boundary != BRG_BOUNDARY_UNKNOWN || !adjoint) {
-        BRG_TRY(brg_check_psf_fits(job, kernel, data));
-    }
-    if (boundary == BRG_BOUNDARY_UNKNOWN && !adjoint) {
-        data.rows -= kernel.rows - 1;
-        data.cols -= kernel.cols - 1;
-    }
-    const brg_operator *op = NULL;
-    BRG_TRY(brg_blur_new(&call->arena, call->run.pool, data, kernel, boundary, &op));
-    const brg_grid grid = adjoint ? op->input : op->output;
-    output->layout = brg_layout_resized(&input.layout, grid.rows, grid.cols);
-    output->values = BRG_NEW(&call->arena, double, brg_grid_count(grid));
-    BRG_TRY(brg_arena_status(&call->arena));
-    return (adjoint ? op->adjoint : op->forward)(op, input.values, output->values);
+    brg_layout_to_grid(from, job->values[BRG_OPT_DATA].array.values, input);
+    return (forward ? op->forward : op->adjoint)(op, input, output->values);
 }
 
 static brg_status add_output(brg_call *call, const image *output) {
@@ -87,7 +55,7 @@ static brg_status simulate(brg_call *call) {
     }
     image output;
     double *sigmas = NULL;
-    BRG_TRY(apply_blur(call, false, &output));
+    BRG_TRY(apply_operator(call, BRG_USE_FORWARD, &output));
     BRG_TRY(brg_read_sigmas(job, &output.layout, &call->arena, NULL, &sigmas));
     const size_t count = brg_grid_count(output.layout.grid);
     double *normals = BRG_NEW(&call->arena, double, count);
@@ -107,13 +75,13 @@ brg_status brg_simulate(const brg_job *job, brg_result **result) {
 
 static brg_status forward(brg_call *call) {
     image output;
-    BRG_TRY(apply_blur(call, false, &output));
+    BRG_TRY(apply_operator(call, BRG_USE_FORWARD, &output));
     return add_output(call, &output);
 }
 
 static brg_status adjoint(brg_call *call) {
     image output;
-    BRG_TRY(apply_blur(call, true, &output));
+    BRG_TRY(apply_operator(call, BRG_USE_ADJOINT, &output));
     return add_output(call, &output);
 }
 

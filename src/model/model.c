@@ -10,6 +10,7 @@ brg_status brg_prior_new(brg_arena *arena, brg_pool *pool, brg_prior_kind kind, 
                          brg_prior *prior) {
     BRG_TRY(brg_gradient_new(arena, pool, image, &prior->transform));
     prior->group_size = kind == BRG_PRIOR_TV ? prior->transform->output.planes / image.planes : 1;
+    prior->weights = NULL;
     prior->rank = brg_grid_count(image) - image.planes;
     return BRG_OK;
 }

@@ -22,7 +22,8 @@ typedef enum brg_prior_kind { BRG_PRIOR_TV, BRG_PRIOR_TV_ANISO } brg_prior_kind;
 typedef struct brg_prior {
     const brg_operator *transform;
     size_t group_size;
-    size_t rank; /* of the transform */
+    const double *weights; /* of each group's norm in J, perhaps 0; NULL for ones */
+    size_t rank;           /* of the transform, over the groups that have weight */
 } brg_prior;
 
 typedef struct brg_model {

@@ -10,6 +10,8 @@
 #include "core/run.h"
 #include "operators/fourier.h"
 
+#include <stdint.h>
+
 /* In the order of the words of --boundary. `reflect` repeats the edge pixel: c b a | a b c. */
 typedef enum brg_boundary {
     BRG_BOUNDARY_UNKNOWN,
@@ -48,6 +50,23 @@ typedef struct brg_circulant {
     bool extended;
 } brg_circulant;
 
+/* Values along one axis: at `first` and on, wrapping round its end. */
+typedef struct brg_profile {
+    size_t first, count;
+    const float *values; /* NULL for ones */
+} brg_profile;
+
+/* An image that is the product of two profiles in one plane, and zero elsewhere. */
+typedef struct brg_atom {
+    size_t plane;
+    brg_profile y, x;
+} brg_atom;
+
+typedef struct brg_entry {
+    uint32_t index;
+    float value;
+} brg_entry;
+
 typedef struct brg_operator brg_operator;
 
 struct brg_operator {
@@ -64,6 +83,13 @@ struct brg_operator {
     /* The eigenvalue of a circulant that bounds A'A from above, on any periodic grid that holds the
      * input, at the frequency where the negative Laplacian has the given one. */
     double (*spectrum)(const brg_operator *self, double laplacian);
+    /* Writes the output for a unit value at input `index`, as at most `column_capacity` entries
+     * with distinct indices, and returns their number. Any number of threads may call it at once.
+     */
+    size_t (*column)(const brg_operator *self, size_t index, brg_entry *entries);
+    size_t column_capacity;
+    /* For an orthonormal transform: the basis image of output `index`. Also safe in threads. */
+    brg_atom (*atom)(const brg_operator *self, size_t index);
 };
 
 /* An upper bound on the largest eigenvalue of A'A. */

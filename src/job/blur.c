@@ -1,4 +1,5 @@
-#include "job/psf.h"
+/* The blur that --psf and --boundary describe, or the identity. */
+#include "job/geometry.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,7 +13,7 @@ static double *new_kernel(brg_kernel *kernel, brg_arena *arena, size_t rows, siz
     return values;
 }
 
-brg_status brg_check_psf_fits(const brg_job *job, brg_kernel kernel, brg_grid grid) {
+static brg_status check_fits(const brg_job *job, brg_kernel kernel, brg_grid grid) {
     return kernel.rows <= grid.rows && kernel.cols <= grid.cols
                ? BRG_OK
                : BRG_FAIL(BRG_INVALID, "%s is %zu x %zu, which is larger than the image, %zu x %zu",
@@ -35,7 +36,7 @@ static brg_status generate(const brg_job *job, brg_grid grid, brg_arena *arena,
     }
     const size_t cols = box ? (size_t)psf->number : gaussian_width(psf->number, grid.cols);
     const size_t rows = grid.rows == 1 ? 1 : box ? cols : gaussian_width(psf->number, grid.rows);
-    BRG_TRY(brg_check_psf_fits(job, (brg_kernel){.rows = rows, .cols = cols}, grid));
+    BRG_TRY(check_fits(job, (brg_kernel){.rows = rows, .cols = cols}, grid));
     double *values = new_kernel(kernel, arena, rows, cols);
     BRG_TRY(brg_arena_status(arena));
     for (size_t row = 0; row < rows; row++) {
@@ -120,15 +121,13 @@ static void point_out_shift(brg_run *run, brg_kernel kernel) {
     }
 }
 
-brg_status brg_read_psf(const brg_job *job, const brg_layout *layout, brg_arena *arena,
-                        brg_run *run, brg_kernel *kernel) {
+static brg_status read_psf(const brg_job *job, const brg_layout *layout, brg_arena *arena,
+                           brg_run *run, brg_kernel *kernel) {
     static const double one = 1;
     const brg_value *psf = &job->values[BRG_OPT_PSF];
     if (!psf->given) {
         *kernel = (brg_kernel){1, 1, 0, 0, &one};
-        return job->values[BRG_OPT_BOUNDARY].given
-                   ? BRG_FAIL(BRG_INVALID, "--boundary has no effect without --psf")
-                   : BRG_OK;
+        return BRG_OK;
     }
     BRG_TRY(
         (psf->form == BRG_FORM_ARRAY ? copy_array : generate)(job, layout->grid, arena, kernel));
@@ -137,7 +136,9 @@ brg_status brg_read_psf(const brg_job *job, const brg_layout *layout, brg_arena 
     return BRG_OK;
 }
 
-brg_status brg_trim_psf(brg_kernel *kernel, brg_arena *arena) {
+/* Drops the margin of zeros, so that padding changes neither the model nor its cost. The origin
+ * stays inside. */
+static brg_status trim(brg_kernel *kernel, brg_arena *arena) {
     const brg_kernel whole = *kernel;
     size_t top = whole.origin_row;
     size_t bottom = top;
@@ -159,5 +160,41 @@ brg_status brg_trim_psf(brg_kernel *kernel, brg_arena *arena) {
         memcpy(values + row * kernel->cols, whole.values + (top + row) * whole.cols + left,
                kernel->cols * sizeof *values);
     }
+    return BRG_OK;
+}
+
+/* With no blur to apply the axes need no meaning, so any array passes. */
+static brg_status read_layout(const brg_job *job, brg_use use, brg_layout *layout) {
+    const brg_status status = brg_layout_of_data(job, layout);
+    if (status == BRG_OK || use == BRG_USE_SOLVE || job->values[BRG_OPT_PSF].given ||
+        job->values[BRG_OPT_AXES].given) {
+        return status;
+    }
+    *layout = brg_layout_flat(&job->values[BRG_OPT_DATA].array);
+    return BRG_OK;
+}
+
+brg_status brg_read_blur(const brg_job *job, brg_use use, brg_arena *arena, brg_run *run,
+                         brg_geometry *geometry) {
+    const brg_boundary boundary = (brg_boundary)job->values[BRG_OPT_BOUNDARY].word;
+    brg_layout given;
+    brg_kernel kernel;
+    BRG_TRY(read_layout(job, use, &given));
+    BRG_TRY(read_psf(job, &given, arena, run, &kernel));
+    if (use == BRG_USE_SOLVE) {
+        BRG_TRY(trim(&kernel, arena));
+    }
+    brg_grid data = given.grid;
+    if (boundary != BRG_BOUNDARY_UNKNOWN || use != BRG_USE_ADJOINT) {
+        BRG_TRY(check_fits(job, kernel, data));
+    }
+    if (boundary == BRG_BOUNDARY_UNKNOWN && use == BRG_USE_FORWARD) {
+        data.rows -= kernel.rows - 1;
+        data.cols -= kernel.cols - 1;
+    }
+    BRG_TRY(brg_blur_new(arena, run->pool, data, kernel, boundary, &geometry->op));
+    const brg_grid image = use == BRG_USE_SOLVE ? data : geometry->op->input;
+    geometry->data = brg_layout_resized(&given, data.rows, data.cols);
+    geometry->image = brg_layout_resized(&given, image.rows, image.cols);
     return BRG_OK;
 }

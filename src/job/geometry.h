@@ -1,0 +1,26 @@
+/* The operator that a job's options describe, with the shapes on either side of it. */
+#ifndef BRG_JOB_GEOMETRY_H
+#define BRG_JOB_GEOMETRY_H
+
+#include "job/layout.h"
+#include "operators/operator.h"
+
+/* What the job's "data" is for. It holds an image for BRG_USE_FORWARD, and data otherwise. */
+typedef enum brg_use { BRG_USE_SOLVE, BRG_USE_FORWARD, BRG_USE_ADJOINT } brg_use;
+
+typedef struct brg_geometry {
+    const brg_operator *op;
+    brg_layout data;  /* of the operator's output */
+    brg_layout image; /* of its frame when solving, and otherwise of its whole input */
+} brg_geometry;
+
+/* Refuses two operators, and options that belong to one that is not in use. */
+brg_status brg_read_geometry(const brg_job *job, brg_use use, brg_arena *arena, brg_run *run,
+                             brg_geometry *geometry);
+
+/* One for each kind of operator. */
+typedef brg_status brg_geometry_reader(const brg_job *job, brg_use use, brg_arena *arena,
+                                       brg_run *run, brg_geometry *geometry);
+brg_geometry_reader brg_read_blur;
+
+#endif
