@@ -163,10 +163,12 @@ brg_status brg_blur_new(brg_arena *arena, brg_pool *pool, brg_grid data, brg_ker
                        .forward = taps > 1 ? forward : scale,
                        .adjoint = taps > 1 ? adjoint : scale,
                        .convolution = &b->convolution,
-                       .spectrum = taps > 1 ? NULL : flat_spectrum},
+                       .spectrum = taps > 1 ? NULL : flat_spectrum,
+                       .column = brg_convolution_column},
                 .convolution = {y, x, values, boundary},
                 .pool = pool,
                 .kernels = brg_linear_kernels_for(brg_isa_best())};
+    b->op.column_capacity = brg_convolution_column_capacity(&b->convolution);
     *op = &b->op;
     const brg_grid cells = {data.planes, data.rows + y.taps - 1, data.cols + x.taps - 1};
     return taps > 1 ? offer_circulant(arena, b, kernel, cells, inner) : BRG_OK;

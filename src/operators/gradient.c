@@ -73,6 +73,25 @@ static double spectrum(const brg_operator *self, double laplacian) {
     return laplacian;
 }
 
+/* The differences along one axis that hold a pixel, where `at` is the pixel's own. */
+static size_t differences(size_t at, size_t step, size_t place, size_t length, brg_entry *entries) {
+    size_t count = 0;
+    if (place > 0) {
+        entries[count++] = (brg_entry){(uint32_t)(at - step), 1};
+    }
+    if (place + 1 < length) {
+        entries[count++] = (brg_entry){(uint32_t)at, -1};
+    }
+    return count;
+}
+
+static size_t column(const brg_operator *self, size_t index, brg_entry *entries) {
+    const brg_grid grid = self->input;
+    const size_t count = differences(index, 1, index % grid.cols, grid.cols, entries);
+    return count + differences(brg_grid_count(grid) + index, grid.cols,
+                               index / grid.cols % grid.rows, grid.rows, entries + count);
+}
+
 brg_status brg_gradient_new(brg_arena *arena, brg_pool *pool, brg_grid image,
                             const brg_operator **op) {
     gradient *g = BRG_NEW(arena, gradient, 1);
@@ -85,7 +104,9 @@ brg_status brg_gradient_new(brg_arena *arena, brg_pool *pool, brg_grid image,
                            .frame = {0, 0, image.rows, image.cols},
                            .forward = forward,
                            .adjoint = adjoint,
-                           .spectrum = spectrum},
+                           .spectrum = spectrum,
+                           .column = column,
+                           .column_capacity = 2 * axes},
                     .pool = pool,
                     .kernels = brg_linear_kernels_for(brg_isa_best())};
     *op = &g->op;

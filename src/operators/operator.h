@@ -92,6 +92,10 @@ struct brg_operator {
     brg_atom (*atom)(const brg_operator *self, size_t index);
 };
 
+/* The `column` offer of an operator that is its `convolution`. */
+size_t brg_convolution_column(const brg_operator *op, size_t index, brg_entry *entries);
+size_t brg_convolution_column_capacity(const brg_convolution *convolution);
+
 /* An upper bound on the largest eigenvalue of A'A. */
 brg_status brg_operator_bound(const brg_operator *op, brg_run *run, double *bound);
 

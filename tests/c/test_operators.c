@@ -90,6 +90,21 @@ static double *adjoint_of(workbench *w, const brg_operator *op, const double *y)
     return x;
 }
 
+static void check_column(workbench *w, const brg_operator *op, size_t index) {
+    const size_t m = brg_grid_count(op->output);
+    double *unit = constants(w, brg_grid_count(op->input), 0);
+    unit[index] = 1;
+    brg_entry *entries = BRG_NEW(&w->arena, brg_entry, op->column_capacity);
+    const size_t count = op->column(op, index, entries);
+    assert_in_range(count, 0, op->column_capacity);
+    double *dense = constants(w, m, 0);
+    for (size_t i = 0; i < count; i++) {
+        assert_true(entries[i].index < m && dense[entries[i].index] == 0);
+        dense[entries[i].index] = entries[i].value;
+    }
+    assert_all_near(dense, forward_of(w, op, unit), m, 1e-6);
+}
+
 static void check_subject(workbench *w, subject s) {
     brg_pool *pool = w->run.pool;
     const size_t n = brg_grid_count(s.op->input);
@@ -101,6 +116,9 @@ static void check_subject(workbench *w, subject s) {
         assert_near(forward_x[i], s.direct(&s, x, i), 1e-12);
     }
     assert_near(brg_dot(pool, forward_x, y, m), brg_dot(pool, x, adjoint_of(w, s.op, y), n), 1e-10);
+    for (size_t trial = 0; s.op->column && trial < 8; trial++) {
+        check_column(w, s.op, trial < 2 ? trial * (n - 1) : pick(w, 0, n - 1));
+    }
 }
 
 static void conform(workbench *w) {
