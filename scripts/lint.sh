@@ -17,7 +17,8 @@ check .venv/bin/ruff format --check
 check .venv/bin/ruff check
 check .venv/bin/mypy
 check xargs -0 clang-format-14 --dry-run --Werror < <(sources '*.c' '*.h')
-# The flag drops clang's count of the warnings that it hid in system headers.
-check xargs -0 -n 4 -P "$(nproc)" clang-tidy-14 -p build --quiet \
+# One file at a time, since the analyser misjudges va_list in any but its first. The extra flag drops
+# clang's count of the warnings that it hid in system headers.
+check xargs -0 -n 1 -P "$(nproc)" clang-tidy-14 -p build --quiet \
     --extra-arg=-fno-caret-diagnostics < <(sources '*.c')
 exit $status
