@@ -60,7 +60,7 @@ BRG_API brg_job *brg_job_new(void);
 BRG_API void brg_job_free(brg_job *job);
 
 /* Text as on the command line ("periodic", "gaussian:2", "0:255"), except for file names.
- * Switches take "true" or "false". */
+ * Switches take "true" or "false", and "scan" takes the text of a JSON object. */
 BRG_API brg_status brg_job_set(brg_job *job, const char *name, const char *text);
 BRG_API brg_status brg_job_set_number(brg_job *job, const char *name, double number);
 BRG_API brg_status brg_job_set_array(brg_job *job, const char *name, const brg_array *array);

@@ -78,6 +78,16 @@ brg_status brg_array_copy(brg_array *copy, const brg_array *array) {
     return BRG_OK;
 }
 
+brg_array brg_squeezed(const brg_array *array) {
+    brg_array squeezed = {.values = array->values};
+    for (size_t axis = 0; axis < array->rank; axis++) {
+        if (array->shape[axis] > 1) {
+            squeezed.shape[squeezed.rank++] = array->shape[axis];
+        }
+    }
+    return squeezed;
+}
+
 void brg_array_free(brg_array *array) {
     free(array->values);
     *array = (brg_array){0};

@@ -16,6 +16,9 @@ brg_status brg_array_new(brg_array *array, size_t rank, const size_t *shape);
 brg_status brg_array_copy(brg_array *copy, const brg_array *array);
 bool brg_array_same_shape(const brg_array *a, const brg_array *b);
 
+/* Without its axes of length 1. */
+brg_array brg_squeezed(const brg_array *array);
+
 typedef struct brg_shape_text {
     char text[BRG_MAX_RANK * 22 + 3];
 } brg_shape_text;

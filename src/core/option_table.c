@@ -30,7 +30,7 @@ const brg_option brg_options[BRG_OPTION_COUNT] = {
                           .words = "unknown|periodic|reflect|zero"},
     [BRG_OPT_SCAN] = {{"scan", "Operator", "FILE.json", NULL,
                        "Tomography with this geometry; the data are (views, bins)", ALL},
-                      .forms = BRG_FORM_TEXT},
+                      .forms = BRG_FORM_JSON},
     [BRG_OPT_FLAT] = {{"flat", "Operator", "VALUE|FILE", NULL,
                        "Counts with nothing in the beam. With it, a scan's data are raw counts",
                        ALL},

@@ -59,10 +59,22 @@ static brg_value parse(const brg_option *option, const char *text) {
             (colon + 1 == end || read_number(colon + 1, end, &value.upper))) {
             value.form = BRG_FORM_INTERVAL;
         }
+    } else if ((option->forms & BRG_FORM_JSON) && text[strspn(text, " \t\r\n")] == '{') {
+        value.form = BRG_FORM_JSON;
     } else if (option->forms & BRG_FORM_TEXT) {
         value.form = BRG_FORM_TEXT;
     }
     return value;
+}
+
+static brg_status check_json(const char *name, const char *text) {
+    json_error_t error;
+    json_t *json = json_loads(text, JSON_REJECT_DUPLICATES, &error);
+    const bool valid = json != NULL;
+    json_decref(json);
+    return valid ? BRG_OK
+                 : BRG_FAIL(BRG_INVALID, "--%s: line %d is not valid JSON in UTF-8: %s", name,
+                            error.line, error.text);
 }
 
 static brg_status check_value(const brg_option *option, const brg_value *value, const char *text) {
@@ -70,6 +82,9 @@ static brg_status check_value(const brg_option *option, const brg_value *value, 
     if (value->form == BRG_FORM_NONE) {
         return BRG_FAIL(BRG_INVALID, "--%s takes %s, not '%s'", name,
                         option->info.argument ? option->info.argument : "true or false", text);
+    }
+    if (value->form == BRG_FORM_JSON) {
+        return check_json(name, text);
     }
     if (value->form == BRG_FORM_INTERVAL && !(value->number < value->upper)) {
         return BRG_FAIL(BRG_INVALID, "--%s %s: LO must be below HI", name, text);
@@ -88,13 +103,16 @@ static brg_status check_value(const brg_option *option, const brg_value *value, 
 
 static void clear(brg_value *value) {
     free(value->text);
+    free(value->file);
     brg_array_free(&value->array);
 }
 
-static brg_status store(brg_job *job, brg_option_id id, brg_value value, const char *text) {
+static brg_status store(brg_job *job, brg_option_id id, brg_value value, const char *text,
+                        const char *file) {
     value.given = true;
     value.text = text ? strdup(text) : NULL;
-    if (text && !value.text) {
+    value.file = file ? strdup(file) : NULL;
+    if ((text && !value.text) || (file && !value.file)) {
         clear(&value);
         return BRG_FAIL(BRG_NO_MEMORY, "out of memory for --%s", brg_options[id].info.name);
     }
@@ -122,7 +140,8 @@ void brg_job_free(brg_job *job) {
 
 bool brg_option_names_file(brg_option_id id, const char *text) {
     const brg_option *option = &brg_options[id];
-    return (option->forms & BRG_FORM_ARRAY) && parse(option, text).form == BRG_FORM_NONE;
+    return (option->forms & (BRG_FORM_ARRAY | BRG_FORM_JSON)) &&
+           parse(option, text).form == BRG_FORM_NONE;
 }
 
 brg_status brg_job_set(brg_job *job, const char *name, const char *text) {
@@ -130,7 +149,7 @@ brg_status brg_job_set(brg_job *job, const char *name, const char *text) {
     BRG_TRY(brg_option_find(name, &id));
     const brg_value value = parse(&brg_options[id], text);
     BRG_TRY(check_value(&brg_options[id], &value, text));
-    return store(job, id, value, text);
+    return store(job, id, value, text, NULL);
 }
 
 brg_status brg_job_set_number(brg_job *job, const char *name, double number) {
@@ -140,13 +159,26 @@ brg_status brg_job_set_number(brg_job *job, const char *name, double number) {
     char text[32];
     snprintf(text, sizeof text, "%g", number);
     BRG_TRY(check_value(&brg_options[id], &value, text));
-    return store(job, id, value, NULL);
+    return store(job, id, value, NULL, NULL);
+}
+
+brg_status brg_job_set_json(brg_job *job, brg_option_id id, const json_t *json, const char *file) {
+    const char *name = brg_options[id].info.name;
+    if (!json_is_object(json)) {
+        return BRG_FAIL(BRG_INVALID, "--%s%s%s: it must hold one JSON object, in braces", name,
+                        file ? " " : "", file ? file : "");
+    }
+    char *text = json_dumps(json, 0);
+    const brg_status status = text ? store(job, id, (brg_value){.form = BRG_FORM_JSON}, text, file)
+                                   : BRG_FAIL(BRG_NO_MEMORY, "out of memory for --%s", name);
+    free(text);
+    return status;
 }
 
 brg_status brg_job_adopt_array(brg_job *job, brg_option_id id, brg_array *array, const char *file) {
     const brg_value value = {.form = BRG_FORM_ARRAY, .array = *array};
     *array = (brg_array){0};
-    BRG_TRY(store(job, id, value, file));
+    BRG_TRY(store(job, id, value, file, file));
     if (id == BRG_OPT_DATA) {
         job->data_axes[0] = '\0';
         job->data_format = 0;
@@ -200,7 +232,8 @@ brg_status brg_job_check(const brg_job *job, brg_command command) {
 }
 
 brg_label brg_job_label(const brg_job *job, brg_option_id id) {
-    const char *text = job->values[id].text;
+    const brg_value *value = &job->values[id];
+    const char *text = value->form == BRG_FORM_JSON ? value->file : value->text;
     brg_label label;
     if (id == BRG_OPT_DATA) {
         snprintf(label.text, sizeof label.text, "%s", text ? text : "the data");

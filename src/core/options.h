@@ -4,6 +4,8 @@
 
 #include "core/array.h"
 
+#include <jansson.h>
+
 typedef enum brg_option_id {
     BRG_OPT_DATA,
     BRG_OPT_PSF,
@@ -48,7 +50,8 @@ typedef enum brg_form {
     BRG_FORM_WORD_SIZE = 8, /* WORD:NUMBER */
     BRG_FORM_INTERVAL = 16, /* LO:HI, where either may be left out */
     BRG_FORM_TEXT = 32,
-    BRG_FORM_ARRAY = 64
+    BRG_FORM_ARRAY = 64,
+    BRG_FORM_JSON = 128 /* the text of a valid JSON object */
 } brg_form;
 
 typedef struct brg_option {
@@ -65,6 +68,7 @@ typedef struct brg_value {
     double number; /* also WORD:NUMBER's number, and an interval's low end */
     double upper;  /* an interval's high end */
     char *text;    /* as given; for an array the file it came from, or NULL */
+    char *file;    /* that an array or JSON came from, or NULL */
     brg_array array;
 } brg_value;
 
@@ -83,11 +87,14 @@ extern const brg_option brg_options[BRG_OPTION_COUNT];
 
 brg_status brg_option_find(const char *name, brg_option_id *id);
 
-/* Whether `text` can only be meant as the name of a file that holds this option's array. */
+/* Whether `text` can only be meant as the name of a file that holds this option's value. */
 bool brg_option_names_file(brg_option_id id, const char *text);
 
 /* Takes over the array, even on failure. `file` is for messages and config.json; it may be NULL. */
 brg_status brg_job_adopt_array(brg_job *job, brg_option_id id, brg_array *array, const char *file);
+
+/* Sets an option that holds JSON. `file` is for messages; it may be NULL. */
+brg_status brg_job_set_json(brg_job *job, brg_option_id id, const json_t *json, const char *file);
 
 /* Refuses a job with no data, or with an option that the command does not use. */
 brg_status brg_job_check(const brg_job *job, brg_command command);

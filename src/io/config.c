@@ -30,9 +30,22 @@ static brg_status set_file(brg_job *job, brg_option_id id, const char *path) {
     return BRG_OK;
 }
 
+static brg_status set_json_file(brg_job *job, brg_option_id id, const char *path) {
+    json_t *json = NULL;
+    brg_status status = brg_read_json(path, JSON_REJECT_DUPLICATES, &json);
+    status = status == BRG_OK
+                 ? brg_job_set_json(job, id, json, path)
+                 : BRG_FAIL(status, "--%s %s", brg_options[id].info.name, brg_last_error());
+    json_decref(json);
+    return status;
+}
+
 static brg_status set_text(brg_job *job, brg_option_id id, const char *text, const char *folder) {
-    return brg_option_names_file(id, text) ? set_file(job, id, brg_path_join(folder, text).text)
-                                           : brg_job_set(job, brg_options[id].info.name, text);
+    if (!brg_option_names_file(id, text)) {
+        return brg_job_set(job, brg_options[id].info.name, text);
+    }
+    const bool json = brg_options[id].forms & BRG_FORM_JSON;
+    return (json ? set_json_file : set_file)(job, id, brg_path_join(folder, text).text);
 }
 
 brg_status brg_job_set_argument(brg_job *job, const char *name, const char *text) {
@@ -52,6 +65,9 @@ static brg_status set_json(brg_job *job, const char *name, const json_t *value, 
     if (json_is_string(value)) {
         return set_text(job, id, json_string_value(value), folder);
     }
+    if (brg_options[id].forms & BRG_FORM_JSON) {
+        return brg_job_set_json(job, id, value, NULL);
+    }
     if (json_is_number(value)) {
         return brg_job_set_number(job, name, json_number_value(value));
     }
@@ -65,7 +81,7 @@ static brg_status set_json(brg_job *job, const char *name, const json_t *value, 
 
 brg_status brg_job_load_config(brg_job *job, const char *path, brg_command command) {
     json_t *config = NULL;
-    BRG_TRY(brg_read_json(path, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &config));
+    BRG_TRY(brg_read_json(path, JSON_REJECT_DUPLICATES, &config));
     const brg_path folder = brg_path_parent(path);
     brg_status status =
         json_is_object(config)
@@ -89,6 +105,8 @@ static json_t *to_json(const brg_option *option, const brg_value *value) {
     switch (value->form) {
     case BRG_FORM_ARRAY:
         return brg_config_source(value);
+    case BRG_FORM_JSON:
+        return json_loads(value->text, 0, NULL);
     case BRG_FORM_NUMBER:
         return json_real(value->number);
     case BRG_FORM_WHOLE:

@@ -17,6 +17,7 @@ static const struct {
     {"map", BRG_SAMPLE | BRG_MAP, true}, {"mean", BRG_SAMPLE, true},   {"std", BRG_SAMPLE, true},
     {"lower", BRG_SAMPLE, true},         {"upper", BRG_SAMPLE, true},  {"ess", BRG_SAMPLE, true},
     {"trace", BRG_SAMPLE, false},        {"draws", BRG_SAMPLE, false}, {"data", BRG_SIMULATE, true},
+    {"fbp", BRG_SAMPLE | BRG_MAP, true},
 };
 
 enum { KNOWN_COUNT = sizeof known_arrays / sizeof *known_arrays };
@@ -80,7 +81,7 @@ void brg_plan_result(brg_plan *plan, const brg_result *result, const brg_job *jo
 bool brg_is_input(const brg_job *job, const char *path) {
     for (size_t id = 0; job && id < BRG_OPTION_COUNT; id++) {
         const brg_value *value = &job->values[id];
-        if (value->form == BRG_FORM_ARRAY && value->text && brg_same_file(value->text, path)) {
+        if (value->file && brg_same_file(value->file, path)) {
             return true;
         }
     }
@@ -137,13 +138,20 @@ brg_status brg_plan_check(const brg_plan *plan, const char *folder, const brg_jo
     return BRG_OK;
 }
 
+/* Some arrays come only with an option. */
+static bool is_wanted(const brg_job *job, const char *name) {
+    if (strcmp(name, "draws") == 0) {
+        return job && job->values[BRG_OPT_KEEP].number > 0;
+    }
+    return strcmp(name, "fbp") != 0 || (job && job->values[BRG_OPT_SCAN].given);
+}
+
 brg_status brg_folder_check(const char *folder, const brg_job *job, brg_command command,
                             bool force) {
     brg_plan plan = {0};
-    const bool draws = job && job->values[BRG_OPT_KEEP].number > 0;
     for (size_t i = 0; i < KNOWN_COUNT; i++) {
         const char *name = known_arrays[i].name;
-        if ((known_arrays[i].commands & command) && (draws || strcmp(name, "draws") != 0)) {
+        if ((known_arrays[i].commands & command) && is_wanted(job, name)) {
             add_array(&plan, job, name, NULL);
         }
     }

@@ -43,14 +43,13 @@ static void find_extremes(size_t count, const double *const arrays[3], brg_scale
     }
 }
 
-brg_scale brg_preview_scale(const brg_preview *preview, const double *const arrays[3],
-                            double tail) {
+brg_scale brg_preview_scale(size_t count, const double *const arrays[3], double tail) {
     brg_scale scale = {.low = INFINITY, .high = -INFINITY};
     if (tail > 0) {
-        find_quantiles(preview->count, arrays, tail, &scale);
+        find_quantiles(count, arrays, tail, &scale);
     }
     if (!(scale.low < scale.high)) {
-        find_extremes(preview->count, arrays, &scale);
+        find_extremes(count, arrays, &scale);
     }
     if (!(scale.low < scale.high)) {
         const double centre = isfinite(scale.low) ? scale.low : 0;
@@ -101,20 +100,35 @@ static const double *values_like(const brg_array *map, const brg_array *array) {
 }
 
 /* Shows masked data as missing, where the mask is for each value or for each pixel. */
-static brg_status hide_masked(brg_preview *preview, const brg_array *mask) {
-    const size_t count = brg_array_count(mask);
+static brg_status hide_masked(brg_preview *preview, const brg_array *mask, brg_array *data) {
+    const size_t count = brg_array_count(data), marks = brg_array_count(mask);
     const brg_preview_axis c = preview->c;
-    if (count != preview->count && count * c.length != preview->count) {
+    if (marks != count && marks * c.length != count) {
         return BRG_OK;
     }
-    double *shown = BRG_NEW(&preview->scratch, double, preview->count);
+    double *shown = BRG_NEW(&preview->scratch, double, count);
     BRG_TRY(brg_arena_status(&preview->scratch));
-    for (size_t i = 0; i < preview->count; i++) {
+    for (size_t i = 0; i < count; i++) {
         const size_t place =
-            count == preview->count ? i : i / (c.stride * c.length) * c.stride + i % c.stride;
-        shown[i] = mask->values[place] != 0 ? preview->data[i] : NAN;
+            marks == count ? i : i / (c.stride * c.length) * c.stride + i % c.stride;
+        shown[i] = mask->values[place] != 0 ? data->values[i] : NAN;
     }
-    preview->data = shown;
+    data->values = shown;
+    return BRG_OK;
+}
+
+static brg_status find_data(brg_preview *preview, const brg_job *job, const brg_array *map) {
+    const brg_value *options = job->values;
+    brg_array data = options[BRG_OPT_DATA].array;
+    if (options[BRG_OPT_MASK].given) {
+        BRG_TRY(hide_masked(preview, &options[BRG_OPT_MASK].array, &data));
+    }
+    if (!options[BRG_OPT_SCAN].given && !options[BRG_OPT_MATRIX].given) {
+        preview->data = values_like(map, &data);
+    }
+    if (!preview->data && brg_squeezed(&data).rank == 2) {
+        preview->table = brg_squeezed(&data);
+    }
     return BRG_OK;
 }
 
@@ -140,12 +154,12 @@ static brg_status draw(brg_preview *preview, const brg_result *result, const brg
     preview->std = values_like(map, brg_result_array(result, "std"));
     preview->lower = values_like(map, brg_result_array(result, "lower"));
     preview->upper = values_like(map, brg_result_array(result, "upper"));
-    preview->data = job ? values_like(map, &job->values[BRG_OPT_DATA].array) : NULL;
+    preview->fbp = values_like(map, brg_result_array(result, "fbp"));
     preview->level = brg_result_number(result, "level");
     find_axes(preview, map, brg_result_axes(result));
     compose_heading(preview, result, map);
-    if (job && preview->data && job->values[BRG_OPT_MASK].given) {
-        BRG_TRY(hide_masked(preview, &job->values[BRG_OPT_MASK].array));
+    if (job) {
+        BRG_TRY(find_data(preview, job, map));
     }
     return preview->y.length == 1 ? brg_preview_draw_signal(preview)
                                   : brg_preview_draw_images(preview);

@@ -16,8 +16,10 @@ typedef struct brg_preview_axis {
 
 typedef struct brg_preview {
     brg_preview_axis y, x, c;
+    /* Data with two axes that are no picture of the scene, such as a sinogram; else no values. */
+    brg_array table;
     size_t count; /* of the values in each array; absent arrays are NULL */
-    const double *data, *map, *mean, *std, *lower, *upper;
+    const double *data, *fbp, *map, *mean, *std, *lower, *upper;
     double level;
     char heading[BRG_MAX_RANK * 22 + 96];
     const char *alert; /* follows the heading, in red */
@@ -35,9 +37,9 @@ typedef struct brg_scale {
     char low_text[32], high_text[32];
 } brg_scale;
 
-/* Covers the finite values of three arrays, any of them NULL, less about `tail` of them at each
- * end. Never empty. */
-brg_scale brg_preview_scale(const brg_preview *preview, const double *const arrays[3], double tail);
+/* Covers the finite values of three arrays of `count`, any of them NULL, less about `tail` of
+ * them at each end. Never empty. */
+brg_scale brg_preview_scale(size_t count, const double *const arrays[3], double tail);
 
 /* From 0 at the low end to 1 at the high end, clamped. */
 static inline double brg_scale_place(const brg_scale *scale, double value) {

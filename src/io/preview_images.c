@@ -16,6 +16,7 @@ typedef struct panel {
     const brg_scale *scale;
     const brg_colour *shades;
     bool rgb; /* otherwise the channels are averaged */
+    brg_preview_axis y, x, c;
 } panel;
 
 static void make_shades(brg_colour *grey, brg_colour *heat) {
@@ -50,14 +51,14 @@ static span cover(size_t length, int place, int shown) {
 }
 
 /* The shade for the mean of a block's finite values, or -1 if it has none. */
-static int shade_of(const brg_preview *preview, const panel *p, span y, span x, span c) {
+static int shade_of(const panel *p, span y, span x, span c) {
     double sum = 0, count = 0;
     for (size_t channel = c.first; channel < c.end; channel++) {
         for (size_t row = y.first; row < y.end; row++) {
-            const double *line = p->values + channel * preview->c.stride + row * preview->y.stride;
+            const double *line = p->values + channel * p->c.stride + row * p->y.stride;
             for (size_t col = x.first; col < x.end; col++) {
-                if (isfinite(line[col * preview->x.stride])) {
-                    sum += line[col * preview->x.stride];
+                if (isfinite(line[col * p->x.stride])) {
+                    sum += line[col * p->x.stride];
                     count++;
                 }
             }
@@ -66,10 +67,10 @@ static int shade_of(const brg_preview *preview, const panel *p, span y, span x, 
     return count > 0 ? (int)(brg_scale_place(p->scale, sum / count) * (SHADES - 1) + 0.5) : -1;
 }
 
-static brg_colour colour_of(const brg_preview *preview, const panel *p, span y, span x) {
+static brg_colour colour_of(const panel *p, span y, span x) {
     brg_colour colour = MISSING;
     for (size_t c = 0; c < (p->rgb ? 3 : 1); c++) {
-        const int shade = shade_of(preview, p, y, x, (span){c, p->rgb ? c + 1 : preview->c.length});
+        const int shade = shade_of(p, y, x, (span){c, p->rgb ? c + 1 : p->c.length});
         if (shade < 0 || !p->rgb) {
             return shade < 0 ? MISSING : p->shades[shade];
         }
@@ -81,14 +82,14 @@ static brg_colour colour_of(const brg_preview *preview, const panel *p, span y, 
 static void draw_image(brg_preview *preview, const panel *p, brg_box box) {
     span columns[LONGEST_SIDE];
     for (int x = 0; x < box.width; x++) {
-        columns[x] = cover(preview->x.length, x, box.width);
+        columns[x] = cover(p->x.length, x, box.width);
     }
     for (int y = 0; y < box.height; y++) {
-        const span rows = cover(preview->y.length, y, box.height);
+        const span rows = cover(p->y.length, y, box.height);
         unsigned char *next =
             preview->canvas.bytes + ((box.top + y) * preview->canvas.cols + box.left) * 3;
         for (int x = 0; x < box.width; x++, next += 3) {
-            memcpy(next, colour_of(preview, p, rows, columns[x]).rgb, 3);
+            memcpy(next, colour_of(p, rows, columns[x]).rgb, 3);
         }
     }
 }
@@ -117,7 +118,10 @@ static brg_status draw_panels(brg_preview *preview, const panel *panels, int cou
     }
     const int step_x = cell_width + 2 * BRG_PREVIEW_GAP;
     const int step_y = height + BAR_HEIGHT + 2 * BRG_PREVIEW_LINE + 2 * BRG_PREVIEW_GAP;
-    const int across = width > 3 * height ? 1 : height > 2 * width || count < 2 ? count : 2;
+    const int across = width > 3 * height                ? 1
+                       : height > 2 * width || count < 2 ? count
+                       : count > 4                       ? 3
+                                                         : 2;
     brg_box body = {.width = across * step_x - 2 * BRG_PREVIEW_GAP,
                     .height = (count + across - 1) / across * step_y};
     BRG_TRY(brg_preview_begin(preview, &body));
@@ -131,27 +135,42 @@ static brg_status draw_panels(brg_preview *preview, const panel *panels, int cou
     return BRG_OK;
 }
 
-static bool has_gaps(const double *values, size_t count) {
+static const char *data_title(const double *values, size_t count) {
     for (size_t i = 0; values && i < count; i++) {
         if (isnan(values[i])) {
-            return true;
+            return "data (gaps in blue)";
         }
     }
-    return false;
+    return "data";
 }
 
 brg_status brg_preview_draw_images(brg_preview *preview) {
     brg_colour grey[SHADES], heat[SHADES];
     make_shades(grey, heat);
+    const size_t pixels = preview->count;
+    const brg_array table = preview->table;
+    const size_t rows = table.shape[0], cols = table.shape[1];
     const brg_scale intensity = brg_preview_scale(
-        preview, (const double *[3]){preview->data, preview->map, preview->mean}, TAIL);
-    const brg_scale spread = brg_preview_scale(preview, (const double *[3]){preview->std}, TAIL);
-    const bool rgb = preview->c.length == 3;
-    const char *data = has_gaps(preview->data, preview->count) ? "data (gaps in blue)" : "data";
-    const panel all[] = {{data, preview->data, &intensity, grey, rgb},
-                         {"MAP estimate", preview->map, &intensity, grey, rgb},
-                         {"posterior mean", preview->mean, &intensity, grey, rgb},
-                         {"standard deviation", preview->std, &spread, heat, false}};
+        pixels, (const double *[3]){preview->data, preview->map, preview->mean}, TAIL);
+    const brg_scale spread = brg_preview_scale(pixels, (const double *[3]){preview->std}, TAIL);
+    const brg_scale measured =
+        brg_preview_scale(rows * cols, (const double *[3]){table.values}, TAIL);
+    const brg_preview_axis y = preview->y, x = preview->x, c = preview->c;
+    const bool rgb = c.length == 3;
+    const panel all[] = {
+        {data_title(table.values, rows * cols),
+         table.values,
+         &measured,
+         grey,
+         false,
+         {rows, cols},
+         {cols, 1},
+         {1, 0}},
+        {data_title(preview->data, pixels), preview->data, &intensity, grey, rgb, y, x, c},
+        {"filtered back-projection", preview->fbp, &intensity, grey, rgb, y, x, c},
+        {"MAP estimate", preview->map, &intensity, grey, rgb, y, x, c},
+        {"posterior mean", preview->mean, &intensity, grey, rgb, y, x, c},
+        {"standard deviation", preview->std, &spread, heat, false, y, x, c}};
     panel present[sizeof all / sizeof *all];
     int count = 0;
     for (size_t i = 0; i < sizeof all / sizeof *all; i++) {

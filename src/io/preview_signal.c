@@ -125,9 +125,10 @@ static size_t label_width(const brg_scale *scale) {
 
 brg_status brg_preview_draw_signal(brg_preview *preview) {
     const double *low = preview->lower ? preview->lower : preview->map;
-    const brg_scale intensity =
-        brg_preview_scale(preview, (const double *[3]){preview->data, low, preview->upper}, 0);
-    const brg_scale spread = brg_preview_scale(preview, (const double *[3]){preview->std}, 0);
+    const brg_scale intensity = brg_preview_scale(
+        preview->count, (const double *[3]){preview->data, low, preview->upper}, 0);
+    const brg_scale spread =
+        brg_preview_scale(preview->count, (const double *[3]){preview->std}, 0);
     const int channels = (int)brg_min(preview->c.length, MOST_CHANNELS);
     const int margin = (int)brg_max(label_width(&intensity), label_width(&spread)) + 6;
     const int labels = 2 * BRG_PREVIEW_LINE + BRG_PREVIEW_GAP;

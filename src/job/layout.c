@@ -40,16 +40,6 @@ static void name_long_axes(brg_layout *layout, const char *letters) {
     arrange(layout);
 }
 
-brg_array brg_squeezed(const brg_array *array) {
-    brg_array squeezed = {.values = array->values};
-    for (size_t axis = 0; axis < array->rank; axis++) {
-        if (array->shape[axis] > 1) {
-            squeezed.shape[squeezed.rank++] = array->shape[axis];
-        }
-    }
-    return squeezed;
-}
-
 brg_layout brg_layout_of_image(size_t rank, const size_t *shape) {
     brg_layout layout = with_shape(rank, shape);
     memcpy(layout.axes, rank == 2 ? "yx" : "x", rank);

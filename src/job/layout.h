@@ -37,9 +37,6 @@ void brg_layout_from_grid(const brg_layout *layout, brg_grid grid, brg_window wi
  */
 brg_array brg_as_grey(const brg_array *array, size_t *step);
 
-/* Without its axes of length 1. */
-brg_array brg_squeezed(const brg_array *array);
-
 /* Reads an option's array onto the grid. It has the data's shape, or that of one plane. */
 brg_status brg_layout_read(const brg_layout *layout, const brg_job *job, brg_option_id id,
                            double *grid_values);
