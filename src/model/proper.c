@@ -87,8 +87,7 @@ static brg_status check_level_seen(const check *c) {
     return BRG_OK;
 }
 
-/* If every pixel adds to the sum of the observed data, so does every ray within a one-sided bound.
- */
+/* If every pixel adds to the sum of the observed data, so does every ray that one bound allows. */
 static brg_status every_pixel_adds(const check *c, bool *adds) {
     brg_fill(c->data, c->data_count, 1);
     drop_unobserved(c);

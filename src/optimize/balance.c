@@ -11,8 +11,7 @@ static const double SMOOTHING = 0.8;
 static const double MAX_CHANGE = 10;
 static const double RHO_RANGE = 1e9;
 
-/* A term with less of the metric than this brakes nothing: a lower rho would only freeze its dual.
- */
+/* A term with less of the metric brakes nothing: a lower rho would only freeze its dual. */
 static const double NEGLIGIBLE_PART = 0.02;
 
 static const double MAX_BRAKING = 1000;

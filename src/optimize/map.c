@@ -24,6 +24,9 @@ static const double REACH = 2;
 static const double SAFETY = 1.3;
 static const double MAX_FALL = 10;
 
+/* With fewer pixels one mode can rule the estimate, and make it dip at a single check. */
+enum { MANY_PIXELS = 4096 };
+
 typedef struct solver {
     brg_splitting split;
     brg_run *run;
@@ -138,8 +141,10 @@ static brg_status check(solver *v, double defect, brg_movement *moved) {
     BRG_TRY(brg_splitting_read(s, &at_probe));
     BRG_TRY(keep_best(v, at_probe.phi));
     brg_splitting_mark(s, moved);
+    const bool confirmed = report->gap <= v->tolerance || brg_splitting_has_floor(s) ||
+                           brg_grid_count(s->model->op->input) >= MANY_PIXELS;
     report->gap = find_gap(v, at_probe.lagrangian, defect, moved);
-    report->converged = fmax(report->gap, least_gap(v)) <= v->tolerance;
+    report->converged = fmax(report->gap, least_gap(v)) <= v->tolerance && confirmed;
     const double fall = fmax(v->tolerance, least_gap(v)) * report->objective + v->prior_jitter;
     if (report->gap < v->milestone.gap / 2 || report->objective < v->milestone.objective - fall) {
         v->milestone = *report;
@@ -151,8 +156,8 @@ static brg_status check(solver *v, double defect, brg_movement *moved) {
 
 /* Short of rounding, even the slowest convergence reaches its next milestone sooner than this. */
 static bool has_stalled(const solver *v) {
-    return v->report->gap < least_gap(v) ||
-           v->report->iterations > 8 * v->milestone.iterations + 5000;
+    const bool at_rounding = v->report->gap < least_gap(v) && v->tolerance < least_gap(v);
+    return at_rounding || v->report->iterations > 8 * v->milestone.iterations + 5000;
 }
 
 static brg_status iterate(solver *v) {
