@@ -31,7 +31,8 @@ lint:
 
 sanitize:
 	@scripts/setup.sh build test
-	$(CONFIGURE) -B build/sanitize -DBREGMA_TESTS=ON -DBREGMA_SANITIZE=ON -DCMAKE_C_FLAGS=-Werror
+	$(CONFIGURE) -B build/sanitize -DBREGMA_TESTS=ON -DBREGMA_SANITIZE=ON \
+	    -DCMAKE_C_FLAGS_RELEASE="-O2 -Werror"
 	cmake --build build/sanitize --parallel $(JOBS)
 	ctest --test-dir build/sanitize --parallel $(JOBS) --output-on-failure
 
