@@ -81,8 +81,7 @@ static brg_status start_prior_chains(prior_chains *p, brg_arena *arena, brg_run 
     }
     p->model = *model;
     p->model.noise = (brg_noise){.data = zeros, .weights = zeros};
-    const brg_prior_kind kind = model->prior.group_size > 1 ? BRG_PRIOR_TV : BRG_PRIOR_TV_ANISO;
-    BRG_TRY(brg_prior_new(arena, run->pool, kind, grid, &p->model.prior));
+    BRG_TRY(brg_prior_new(arena, run->pool, model->prior.recipe, grid, &p->model.prior));
     BRG_TRY(brg_blur_new(arena, run->pool, grid, (brg_kernel){1, 1, 0, 0, &one}, BRG_BOUNDARY_ZERO,
                          &p->model.op));
     const brg_sampler_start start = {&p->model, centre, CHAINS, SEED - 1, run};

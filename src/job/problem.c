@@ -2,6 +2,7 @@
 
 #include "job/geometry.h"
 #include "job/observations.h"
+#include "job/prior.h"
 
 #include <math.h>
 
@@ -30,8 +31,7 @@ brg_status brg_problem_init(brg_problem *problem, const brg_job *job, brg_arena 
     model->op = geometry.op;
     problem->image = geometry.image;
     BRG_TRY(brg_read_noise(job, &geometry.data, arena, run, &model->noise, &problem->sigma_ratio));
-    BRG_TRY(brg_prior_new(arena, run->pool, (brg_prior_kind)job->values[BRG_OPT_PRIOR].word,
-                          model->op->input, &model->prior));
+    BRG_TRY(brg_read_prior(job, arena, run, model));
     BRG_TRY(brg_guess_settings(model, run, problem->automatic));
     return brg_model_check_proper(model, run);
 }

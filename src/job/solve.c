@@ -1,5 +1,6 @@
 /* brg_map and brg_sample: calibrate, optimise, sample. */
 #include "job/posterior.h"
+#include "job/prior.h"
 #include "job/problem.h"
 #include "optimize/map.h"
 
@@ -39,6 +40,7 @@ static void summarise_map(brg_call *call, const solution *s, const brg_map_repor
             "iterations", (json_int_t)report->iterations,
             "converged", report->converged));
     // clang-format on
+    brg_call_summarise(call, brg_prior_summary(&model->prior));
 }
 
 static brg_status find_map(brg_call *call, solution *s, double time_share) {

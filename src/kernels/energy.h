@@ -17,6 +17,7 @@ typedef struct brg_gaussian_run {
 typedef struct brg_group_run {
     size_t count, size, stride;
     double lambda;
+    const double *weights; /* of each group; NULL for ones */
 } brg_group_run;
 
 /* Each returns the term's value at `values`. With `differentiate` it leaves a subgradient in their
@@ -31,10 +32,12 @@ BRG_DECLARE_KERNELS(brg_energy_kernels)
 /* For a loop that vectorises once some of its arguments are constants. */
 #define BRG_SPECIALISED __attribute__((always_inline)) static inline
 
-/* Calls a function of (run, size, ...) with the usual sizes as constants. */
-#define BRG_BY_GROUP_SIZE(function, run, ...)                                                      \
-    ((run).size == 1   ? function(run, 1, __VA_ARGS__)                                             \
-     : (run).size == 2 ? function(run, 2, __VA_ARGS__)                                             \
-                       : function(run, (run).size, __VA_ARGS__))
+/* Calls a function of (run, size, weighted, ...) with the usual cases as constants. */
+#define BRG_BY_GROUP_KIND(function, run, ...)                                                      \
+    ((run).size == 1 && (run).weights ? function(run, 1, true, __VA_ARGS__)                        \
+     : (run).size == 1                ? function(run, 1, false, __VA_ARGS__)                       \
+     : (run).size == 2 && !(run).weights                                                           \
+         ? function(run, 2, false, __VA_ARGS__)                                                    \
+         : function(run, (run).size, (run).weights != NULL, __VA_ARGS__))
 
 #endif

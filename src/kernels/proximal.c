@@ -12,7 +12,8 @@ static void gaussian_step(brg_gaussian_run run, brg_dual_step step) {
     }
 }
 
-BRG_SPECIALISED void sized_norms_step(brg_group_run run, size_t size, brg_dual_step step) {
+BRG_SPECIALISED void sized_norms_step(brg_group_run run, size_t size, bool weighted,
+                                      brg_dual_step step) {
 #pragma omp simd
     for (size_t i = 0; i < run.count; i++) {
         double square = 0;
@@ -23,7 +24,8 @@ BRG_SPECIALISED void sized_norms_step(brg_group_run run, size_t size, brg_dual_s
         }
         const double norm =
             size > 1 ? sqrt(square) : fabs(step.dual[i] + step.rho * step.product[i]);
-        const double shrink = run.lambda / (norm > run.lambda ? norm : run.lambda);
+        const double radius = weighted ? run.lambda * run.weights[i] : run.lambda;
+        const double shrink = norm > radius ? radius / norm : 1;
         for (size_t k = 0; k < size; k++) {
             const size_t at = i + k * run.stride;
             const double moved = step.dual[at] + step.rho * step.product[at];
@@ -33,7 +35,7 @@ BRG_SPECIALISED void sized_norms_step(brg_group_run run, size_t size, brg_dual_s
 }
 
 static void norms_step(brg_group_run run, brg_dual_step step) {
-    BRG_BY_GROUP_SIZE(sized_norms_step, run, step);
+    BRG_BY_GROUP_KIND(sized_norms_step, run, step);
 }
 
 static void box_step(brg_box box, brg_dual_step step, double *point, size_t count) {

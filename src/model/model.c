@@ -1,19 +1,10 @@
-/* Priors, and the value of phi. */
+/* The value of phi. */
 #include "model/model.h"
 
 #include "core/spans.h"
 #include "operators/vectors.h"
 
 #include <math.h>
-
-brg_status brg_prior_new(brg_arena *arena, brg_pool *pool, brg_prior_kind kind, brg_grid image,
-                         brg_prior *prior) {
-    BRG_TRY(brg_gradient_new(arena, pool, image, &prior->transform));
-    prior->group_size = kind == BRG_PRIOR_TV ? prior->transform->output.planes / image.planes : 1;
-    prior->weights = NULL;
-    prior->rank = brg_grid_count(image) - image.planes;
-    return BRG_OK;
-}
 
 bool brg_model_bounded(const brg_model *model) {
     return isfinite(model->lower) || isfinite(model->upper);
@@ -24,13 +15,10 @@ brg_gaussian_run brg_model_data_run(const brg_model *model, size_t start, size_t
     return (brg_gaussian_run){noise->data + start, noise->weights + start, noise->precision, count};
 }
 
-size_t brg_prior_groups(const brg_prior *prior) {
-    return brg_grid_count(prior->transform->output) / prior->group_size;
-}
-
-brg_group_run brg_model_group_run(const brg_model *model, size_t count) {
-    return (brg_group_run){count, model->prior.group_size, brg_prior_groups(&model->prior),
-                           model->lambda};
+brg_group_run brg_model_group_run(const brg_model *model, size_t start, size_t count) {
+    const brg_prior *prior = &model->prior;
+    return (brg_group_run){count, prior->group_size, brg_prior_groups(prior), model->lambda,
+                           prior->weights ? prior->weights + start : NULL};
 }
 
 struct brg_evaluator {
@@ -68,7 +56,7 @@ static double data_span(const void *context, size_t start, size_t count, size_t 
 static double prior_span(const void *context, size_t start, size_t count, size_t worker) {
     (void)worker;
     const brg_evaluator *e = context;
-    return e->kernels->norms(brg_model_group_run(e->model, count), e->coefficients + start,
+    return e->kernels->norms(brg_model_group_run(e->model, start, count), e->coefficients + start,
                              e->differentiate);
 }
 

@@ -4,7 +4,7 @@
 
 #include "core/run.h"
 #include "kernels/energy.h"
-#include "operators/operator.h"
+#include "model/prior.h"
 
 /* The data term is the sum of precision * weights[i] * (data[i] - (Ax)[i])^2 / 2. */
 typedef struct brg_noise {
@@ -14,18 +14,6 @@ typedef struct brg_noise {
     size_t observed;
 } brg_noise;
 
-/* In the order of the words of --prior. */
-typedef enum brg_prior_kind { BRG_PRIOR_TV, BRG_PRIOR_TV_ANISO } brg_prior_kind;
-
-/* J(x) sums Euclidean norms of groups of the transform's output. With g groups in all, group i is
- * the entries i, i + g, ... */
-typedef struct brg_prior {
-    const brg_operator *transform;
-    size_t group_size;
-    const double *weights; /* of each group's norm in J, perhaps 0; NULL for ones */
-    size_t rank;           /* of the transform, over the groups that have weight */
-} brg_prior;
-
 typedef struct brg_model {
     const brg_operator *op;
     brg_noise noise;
@@ -34,19 +22,17 @@ typedef struct brg_model {
     double lower, upper; /* infinite where there is no bound */
 } brg_model;
 
-brg_status brg_prior_new(brg_arena *arena, brg_pool *pool, brg_prior_kind kind, brg_grid image,
-                         brg_prior *prior);
-
-size_t brg_prior_groups(const brg_prior *prior);
-
 bool brg_model_bounded(const brg_model *model);
 
 /* Parts of the two terms, as kernels take them. */
 brg_gaussian_run brg_model_data_run(const brg_model *model, size_t start, size_t count);
-brg_group_run brg_model_group_run(const brg_model *model, size_t count);
+brg_group_run brg_model_group_run(const brg_model *model, size_t start, size_t count);
 
 /* Refuses, with the reason, a model whose posterior cannot be normalised. */
 brg_status brg_model_check_proper(const brg_model *model, brg_run *run);
+
+/* Whether the data determine, with room to spare, the atoms to which the prior gives no weight. */
+brg_status brg_model_sees_free_atoms(const brg_model *model, brg_run *run, bool *sees);
 
 /* Scratch space for evaluating phi in double precision. It follows changes to the model's lambda
  * and precision. */

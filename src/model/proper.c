@@ -11,7 +11,16 @@ static const double NEGLIGIBLE = 1e-10;
 
 /* A direction that the data miss leaves a squared error of about 1 in a random image. */
 static const double RECOVERED = 1e-8;
-enum { MAX_RECOVERY_STEPS = 1000 };
+
+/* How long to try to recover an image, and the share of the usual squared gain that ends the try.
+ */
+typedef struct patience {
+    int steps;
+    double least_gain;
+} patience;
+
+static const patience AT_ALL = {1000, 0};
+static const patience WITH_EASE = {200, 1e-4};
 
 typedef struct check {
     const brg_model *model;
@@ -21,6 +30,7 @@ typedef struct check {
     size_t unknowns, data_count;
     size_t planes; /* that the operator keeps apart */
     double *image, *data;
+    double *coefficients; /* if set, only the prior's free atoms are in question */
 } check;
 
 static void drop_unobserved(const check *c) {
@@ -88,7 +98,11 @@ static brg_status check_level_seen(const check *c) {
 }
 
 /* If every pixel adds to the sum of the observed data, so does every ray that one bound allows. */
-static brg_status every_pixel_adds(const check *c, bool *adds) {
+static brg_status every_ray_adds(const check *c, bool *adds) {
+    *adds = false;
+    if (!brg_model_bounded(c->model)) {
+        return BRG_OK;
+    }
     brg_fill(c->data, c->data_count, 1);
     drop_unobserved(c);
     BRG_TRY(c->op->adjoint(c->op, c->data, c->image));
@@ -113,13 +127,26 @@ static bool passes_every_frequency(const brg_circulant *circulant) {
     return least > NEGLIGIBLE * most;
 }
 
+static brg_status keep_free_atoms(const check *c, double *image) {
+    if (!c->coefficients) {
+        return BRG_OK;
+    }
+    const brg_prior *prior = &c->model->prior;
+    BRG_TRY(prior->transform->forward(prior->transform, image, c->coefficients));
+    for (size_t i = 0; i < c->unknowns; i++) {
+        c->coefficients[i] = prior->weights[i] > 0 ? 0 : c->coefficients[i];
+    }
+    return prior->transform->adjoint(prior->transform, c->coefficients, image);
+}
+
 static brg_status apply_normal(const check *c, const double *image, double *result) {
     BRG_TRY(observe(c, image));
-    return c->op->adjoint(c->op, c->data, result);
+    BRG_TRY(c->op->adjoint(c->op, c->data, result));
+    return keep_free_atoms(c, result);
 }
 
 /* Conjugate gradients on |Ax|^2, from a random x: only what the data miss is left in the end. */
-static brg_status recovers_random_image(check *c, bool *recovers) {
+static brg_status recovers_random_image(check *c, patience limit, bool *recovers) {
     brg_pool *pool = c->run->pool;
     const size_t n = c->unknowns;
     double *slope = BRG_NEW(&c->arena, double, 3 * n);
@@ -129,12 +156,14 @@ static brg_status recovers_random_image(check *c, bool *recovers) {
     double *direction = slope + n;
     double *bend = direction + n;
     brg_random_normals((brg_random_key){.purpose = BRG_RANDOM_PROBE}, c->image, n);
+    BRG_TRY(keep_free_atoms(c, c->image));
     BRG_TRY(apply_normal(c, c->image, slope));
     memcpy(direction, slope, n * sizeof *slope);
     double square = brg_dot(pool, slope, slope, n);
     const double rounding = 1e-28 * square;
+    const double least_gain = limit.least_gain * square / brg_dot(pool, slope, c->image, n);
     *recovers = false;
-    for (int step = 0; step < MAX_RECOVERY_STEPS && square > rounding && !*recovers; step++) {
+    for (int step = 0; step < limit.steps && square > rounding && !*recovers; step++) {
         BRG_TRY(apply_normal(c, direction, bend));
         const double length = square / brg_dot(pool, direction, bend, n);
         brg_combine(pool, 1, c->image, -length, direction, c->image, n);
@@ -142,17 +171,48 @@ static brg_status recovers_random_image(check *c, bool *recovers) {
         const double before = square;
         square = brg_dot(pool, slope, slope, n);
         brg_combine(pool, 1, slope, square / before, direction, direction, n);
+        const double left = brg_dot(pool, c->image, c->image, n);
         /* A run that is told to stop has nothing to be refused for. */
-        *recovers = brg_dot(pool, c->image, c->image, n) < RECOVERED || brg_run_should_stop(c->run);
+        *recovers = left < RECOVERED || brg_run_should_stop(c->run);
+        if (brg_dot(pool, slope, c->image, n) < least_gain * left) {
+            break;
+        }
     }
     return BRG_OK;
 }
 
+static size_t free_atoms(const check *c) {
+    return c->unknowns - c->model->prior.rank;
+}
+
+static brg_status recovers_free_atoms(check *c, patience limit, bool *recovers) {
+    *recovers = false;
+    if (c->model->noise.observed < free_atoms(c)) {
+        return BRG_OK;
+    }
+    c->coefficients = BRG_NEW(&c->arena, double, c->unknowns);
+    return c->coefficients ? recovers_random_image(c, limit, recovers)
+                           : BRG_OUT_OF_MEMORY(&c->arena);
+}
+
+static brg_status check_free_atoms(check *c) {
+    bool determined = false;
+    BRG_TRY(every_ray_adds(c, &determined));
+    if (!determined) {
+        BRG_TRY(recovers_free_atoms(c, AT_ALL, &determined));
+    }
+    return determined
+               ? BRG_OK
+               : BRG_FAIL(BRG_INVALID,
+                          "the posterior is improper, or too nearly so to compute: with "
+                          "--coarse free the data leave some of the %zu coarse coefficients "
+                          "undetermined; give --coarse penalised, more --levels or --bounds LO:HI",
+                          free_atoms(c));
+}
+
 static brg_status check_without_prior(check *c) {
     bool determined = false;
-    if (brg_model_bounded(c->model)) {
-        BRG_TRY(every_pixel_adds(c, &determined));
-    }
+    BRG_TRY(every_ray_adds(c, &determined));
     if (determined) {
         return BRG_OK;
     }
@@ -168,7 +228,7 @@ static brg_status check_without_prior(check *c) {
     if (c->op->circulant && c->op->convolution->boundary == BRG_BOUNDARY_PERIODIC) {
         determined = passes_every_frequency(c->op->circulant);
     } else {
-        BRG_TRY(recovers_random_image(c, &determined));
+        BRG_TRY(recovers_random_image(c, AT_ALL, &determined));
     }
     return determined ? BRG_OK
                       : BRG_FAIL(BRG_INVALID,
@@ -177,27 +237,48 @@ static brg_status check_without_prior(check *c) {
                                  "undetermined; give a positive --lambda or --bounds LO:HI");
 }
 
-static brg_status run_checks(check *c) {
-    BRG_TRY(check_observed(c));
-    if (isfinite(c->model->lower) && isfinite(c->model->upper)) {
-        return BRG_OK;
-    }
+static brg_status take_space(check *c) {
     c->image = BRG_NEW(&c->arena, double, c->unknowns);
     c->data = BRG_NEW(&c->arena, double, c->data_count);
-    if (!c->image || !c->data) {
-        return BRG_OUT_OF_MEMORY(&c->arena);
+    return c->image && c->data ? BRG_OK : BRG_OUT_OF_MEMORY(&c->arena);
+}
+
+static brg_status run_checks(check *c) {
+    const brg_model *model = c->model;
+    BRG_TRY(check_observed(c));
+    if ((isfinite(model->lower) && isfinite(model->upper)) ||
+        (model->lambda > 0 && (model->prior.complemented || free_atoms(c) == 0))) {
+        return BRG_OK;
     }
-    return c->model->lambda > 0 ? check_level_seen(c) : check_without_prior(c);
+    BRG_TRY(take_space(c));
+    if (!(model->lambda > 0)) {
+        return check_without_prior(c);
+    }
+    return model->prior.transform->atom ? check_free_atoms(c) : check_level_seen(c);
+}
+
+static check check_of(const brg_model *model, brg_run *run) {
+    return (check){.model = model,
+                   .op = model->op,
+                   .run = run,
+                   .unknowns = brg_grid_count(model->op->input),
+                   .data_count = brg_grid_count(model->op->output),
+                   .planes = model->op->input.planes};
 }
 
 brg_status brg_model_check_proper(const brg_model *model, brg_run *run) {
-    check c = {.model = model,
-               .op = model->op,
-               .run = run,
-               .unknowns = brg_grid_count(model->op->input),
-               .data_count = brg_grid_count(model->op->output),
-               .planes = model->op->input.planes};
+    check c = check_of(model, run);
     const brg_status status = run_checks(&c);
+    brg_arena_free(&c.arena);
+    return status;
+}
+
+brg_status brg_model_sees_free_atoms(const brg_model *model, brg_run *run, bool *sees) {
+    check c = check_of(model, run);
+    brg_status status = take_space(&c);
+    if (status == BRG_OK) {
+        status = recovers_free_atoms(&c, WITH_EASE, sees);
+    }
     brg_arena_free(&c.arena);
     return status;
 }

@@ -24,6 +24,12 @@ static double flat_spectrum(const brg_operator *self, double laplacian) {
     return self->convolution->kernel[0] * self->convolution->kernel[0];
 }
 
+static brg_atom pixel_atom(const brg_operator *self, size_t index) {
+    const brg_grid grid = self->input;
+    const size_t line = index / grid.cols;
+    return (brg_atom){line / grid.rows, {line % grid.rows, 1, NULL}, {index % grid.cols, 1, NULL}};
+}
+
 static double multiply(const blur *b, const brg_band *band, double sign) {
     b->kernels->multiply(b->circulant.transfer + 2 * band->start, sign, band->channel[0],
                          band->count);
@@ -164,7 +170,8 @@ brg_status brg_blur_new(brg_arena *arena, brg_pool *pool, brg_grid data, brg_ker
                        .adjoint = taps > 1 ? adjoint : scale,
                        .convolution = &b->convolution,
                        .spectrum = taps > 1 ? NULL : flat_spectrum,
-                       .column = brg_convolution_column},
+                       .column = brg_convolution_column,
+                       .atom = taps == 1 && values[0] == 1 ? pixel_atom : NULL},
                 .convolution = {y, x, values, boundary},
                 .pool = pool,
                 .kernels = brg_linear_kernels_for(brg_isa_best())};
@@ -172,4 +179,10 @@ brg_status brg_blur_new(brg_arena *arena, brg_pool *pool, brg_grid data, brg_ker
     *op = &b->op;
     const brg_grid cells = {data.planes, data.rows + y.taps - 1, data.cols + x.taps - 1};
     return taps > 1 ? offer_circulant(arena, b, kernel, cells, inner) : BRG_OK;
+}
+
+brg_status brg_identity_new(brg_arena *arena, brg_pool *pool, brg_grid image,
+                            const brg_operator **op) {
+    const double one = 1;
+    return brg_blur_new(arena, pool, image, (brg_kernel){1, 1, 0, 0, &one}, BRG_BOUNDARY_ZERO, op);
 }

@@ -110,6 +110,10 @@ typedef struct brg_kernel {
 brg_status brg_blur_new(brg_arena *arena, brg_pool *pool, brg_grid data, brg_kernel kernel,
                         brg_boundary boundary, const brg_operator **op);
 
+/* The blur that changes nothing, with the pixels as its atoms. */
+brg_status brg_identity_new(brg_arena *arena, brg_pool *pool, brg_grid image,
+                            const brg_operator **op);
+
 /* Forward differences within each plane, zero past the last pixel. The output holds one image of
  * differences per axis: along x and then, if there is more than one row, along y. */
 brg_status brg_gradient_new(brg_arena *arena, brg_pool *pool, brg_grid image,

@@ -61,7 +61,7 @@ static double data_value_span(const void *context, size_t start, size_t count, s
 static double prior_value_span(const void *context, size_t start, size_t count, size_t worker) {
     (void)worker;
     const brg_splitting *s = context;
-    return s->energy->norms(brg_model_group_run(s->model, count),
+    return s->energy->norms(brg_model_group_run(s->model, start, count),
                             s->terms[BRG_TERM_PRIOR].product + start, false);
 }
 

@@ -51,7 +51,8 @@ static void add_term(brg_splitting *s, brg_arena *arena, brg_term_id id, brg_ter
     if (term.count > 0) {
         term.dual = BRG_NEW(arena, double, term.count);
         term.earlier_dual = BRG_NEW(arena, double, term.count);
-        const bool is_probe = !term.op && term.channel == 0 && !s->extended;
+        const bool is_probe =
+            !term.op && term.channel == 0 && (id != BRG_TERM_CONSTRAINT || !s->extended);
         term.product = is_probe ? s->probe : BRG_NEW(arena, double, term.count);
         term.force = term.op ? BRG_NEW(arena, double, brg_grid_count(term.op->input)) : term.dual;
     }

@@ -100,7 +100,7 @@ static double data_span(const void *context, size_t start, size_t count, size_t 
 static double prior_span(const void *context, size_t start, size_t count, size_t worker) {
     (void)worker;
     const step *t = context;
-    t->s->proximal->norms_step(brg_model_group_run(t->s->model, count),
+    t->s->proximal->norms_step(brg_model_group_run(t->s->model, start, count),
                                dual_step(t, BRG_TERM_PRIOR, start));
     return 0;
 }

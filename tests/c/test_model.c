@@ -9,21 +9,23 @@ static void phi_of_a_small_image_is_as_defined(void **state) {
     const double misfit = (1 + 0.5 * 4 + 9) / 8;
     assert_near(phi_at(w, &model, x, NULL), misfit + 10 * (5 + 6 + 5), 1e-12);
     assert_int_equal(model.prior.rank, 3);
-    assert_ok(
-        brg_prior_new(&w->arena, w->run.pool, BRG_PRIOR_TV_ANISO, model.op->input, &model.prior));
+    assert_ok(brg_prior_new(&w->arena, w->run.pool, (brg_prior_recipe){.kind = BRG_PRIOR_TV_ANISO},
+                            model.op->input, &model.prior));
     assert_near(phi_at(w, &model, x, NULL), misfit + 10 * (3 + 4 + 6 + 5), 1e-12);
 }
 
 static void check_gradients(workbench *w) {
-    for (size_t trial = 0; trial < 16; trial++) {
-        const brg_grid grid = {2, trial < 8 ? 5 : 1, 19};
+    for (size_t trial = 0; trial < 40; trial++) {
+        const brg_grid grid = {2, trial < 20 ? 5 : 1, 19};
         const brg_kernel kernel = random_kernel(w, brg_min(grid.rows, 2), 3);
         const brg_operator *op = blur_of(w, grid, kernel, (brg_boundary)(trial % 4));
         const size_t n = brg_grid_count(op->input);
         brg_model model = model_of(w, op, normals(w, brg_grid_count(grid)), 0.3, 1.7);
         model.noise.weights = random_kernel(w, 1, brg_grid_count(grid)).values;
-        assert_ok(brg_prior_new(&w->arena, w->run.pool, (brg_prior_kind)(trial / 4 % 2), op->input,
-                                &model.prior));
+        assert_ok(brg_prior_new(
+            &w->arena, w->run.pool,
+            (brg_prior_recipe){(brg_prior_kind)(trial / 4 % 5), 2, 2, true, 1.5, op->input},
+            op->input, &model.prior));
         double *x = normals(w, n);
         double *gradient = constants(w, n, NAN);
         assert_near(phi_at(w, &model, x, gradient), phi_at(w, &model, x, NULL), 1e-11);

@@ -1,3 +1,4 @@
+#include "operators/wavelet.h"
 #include "workbench.h"
 
 #include <sys/wait.h>
@@ -9,6 +10,7 @@ typedef struct subject {
     double (*direct)(const struct subject *self, const double *x, size_t index);
     brg_kernel kernel;
     brg_boundary boundary;
+    double rounding; /* of a definition in single precision */
 } subject;
 
 static ptrdiff_t continued(ptrdiff_t place, size_t size, brg_boundary boundary) {
@@ -49,7 +51,7 @@ static subject make_blur(workbench *w, brg_grid data) {
     brg_kernel kernel = {rows, cols, 0, 0, normals(w, rows * cols)};
     kernel.origin_row = pick(w, 0, rows - 1);
     kernel.origin_col = pick(w, 0, cols - 1);
-    return (subject){blur_of(w, data, kernel, boundary), direct_blur, kernel, boundary};
+    return (subject){blur_of(w, data, kernel, boundary), direct_blur, kernel, boundary, 0};
 }
 
 static double direct_gradient(const subject *s, const double *x, size_t index) {
@@ -74,8 +76,34 @@ static subject make_custom(workbench *w, brg_grid data) {
     return s;
 }
 
-static subject (*const makers[])(workbench *, brg_grid) = {make_blur, make_blur, make_blur,
-                                                           make_gradient, make_custom};
+static double direct_atom(const subject *s, const double *x, size_t index) {
+    const brg_grid in = s->op->input;
+    const brg_atom atom = s->op->atom(s->op, index);
+    assert_true(atom.y.first < in.rows && atom.y.count <= in.rows);
+    assert_true(atom.x.first < in.cols && atom.x.count <= in.cols);
+    double sum = 0;
+    for (size_t i = 0; i < atom.y.count; i++) {
+        const double *row = x + (atom.plane * in.rows + (atom.y.first + i) % in.rows) * in.cols;
+        for (size_t j = 0; j < atom.x.count; j++) {
+            sum += row[(atom.x.first + j) % in.cols] * (atom.y.values ? atom.y.values[i] : 1) *
+                   (atom.x.values ? atom.x.values[j] : 1);
+        }
+    }
+    return sum;
+}
+
+/* The identity stands for a transform with no levels. */
+static subject make_wavelet(workbench *w, brg_grid image) {
+    subject s = {.direct = direct_atom, .rounding = 2e-6};
+    const size_t levels = pick(w, 0, brg_wavelet_depth(image));
+    assert_ok(levels > 0
+                  ? brg_wavelet_new(&w->arena, w->run.pool, image, pick(w, 1, 8), levels, &s.op)
+                  : brg_identity_new(&w->arena, w->run.pool, image, &s.op));
+    return s;
+}
+
+static subject (*const makers[])(workbench *, brg_grid) = {
+    make_blur, make_blur, make_blur, make_gradient, make_custom, make_wavelet, make_wavelet};
 enum { MAKERS = sizeof makers / sizeof *makers };
 
 static double *forward_of(workbench *w, const brg_operator *op, const double *x) {
@@ -113,7 +141,7 @@ static void check_subject(workbench *w, subject s) {
     const double *y = normals(w, m);
     const double *forward_x = forward_of(w, s.op, x);
     for (size_t i = 0; i < m; i++) {
-        assert_near(forward_x[i], s.direct(&s, x, i), 1e-12);
+        assert_near(forward_x[i], s.direct(&s, x, i), 1e-12 + s.rounding);
     }
     assert_near(brg_dot(pool, forward_x, y, m), brg_dot(pool, x, adjoint_of(w, s.op, y), n), 1e-10);
     for (size_t trial = 0; s.op->column && trial < 8; trial++) {
@@ -122,7 +150,7 @@ static void check_subject(workbench *w, subject s) {
 }
 
 static void conform(workbench *w) {
-    for (size_t trial = 0; trial < 300; trial++) {
+    for (size_t trial = 0; trial < 420; trial++) {
         const size_t most = trial % 3 ? 23 : 3;
         brg_grid grid = {.planes = pick(w, 1, 3)};
         grid.rows = pick(w, 1, most);

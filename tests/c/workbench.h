@@ -111,7 +111,8 @@ static inline brg_model model_of(workbench *w, const brg_operator *op, const dou
                        .lambda = lambda,
                        .lower = -INFINITY,
                        .upper = INFINITY};
-    assert_ok(brg_prior_new(&w->arena, w->run.pool, BRG_PRIOR_TV, op->input, &model.prior));
+    assert_ok(brg_prior_new(&w->arena, w->run.pool, (brg_prior_recipe){.kind = BRG_PRIOR_TV},
+                            op->input, &model.prior));
     return model;
 }
 

@@ -1,0 +1,48 @@
+/* The priors' J, as a transform and weights. */
+#ifndef BRG_MODEL_PRIOR_H
+#define BRG_MODEL_PRIOR_H
+
+#include "operators/operator.h"
+
+/* In the order of the words of --prior. */
+typedef enum brg_prior_kind {
+    BRG_PRIOR_TV,
+    BRG_PRIOR_TV_ANISO,
+    BRG_PRIOR_LP,
+    BRG_PRIOR_WAVELET,
+    BRG_PRIOR_BESOV
+} brg_prior_kind;
+
+/* What it takes to build a prior, on any grid. */
+typedef struct brg_prior_recipe {
+    brg_prior_kind kind;
+    size_t moments;   /* of the wavelet: 1 for Haar, N for dbN */
+    size_t levels;    /* a grid that has fewer takes all that it has */
+    bool coarse_free; /* only for the wavelet prior */
+    double smoothness;
+    brg_grid domain; /* that the Besov weights are for: a smaller grid is a part of it */
+} brg_prior_recipe;
+
+/* J(x) sums Euclidean norms of groups of the transform's output. With g groups in all, group i is
+ * the entries i, i + g, ... J is blind to each plane's constant or, if the transform offers atoms,
+ * to those without weight. */
+typedef struct brg_prior {
+    brg_prior_recipe recipe;
+    const brg_operator *transform;
+    size_t group_size;
+    const double *weights; /* of each group's norm in J, perhaps 0; NULL for ones */
+    size_t rank;           /* of the transform, over the groups that have weight */
+    bool complemented;     /* whether the data are known to determine all that J is blind to */
+} brg_prior;
+
+brg_status brg_prior_new(brg_arena *arena, brg_pool *pool, brg_prior_recipe recipe, brg_grid image,
+                         brg_prior *prior);
+
+/* Gives the free coarse coefficients of a wavelet prior the same weight as the rest. */
+void brg_prior_penalise_coarse(brg_prior *prior);
+
+static inline size_t brg_prior_groups(const brg_prior *prior) {
+    return brg_grid_count(prior->transform->output) / prior->group_size;
+}
+
+#endif
