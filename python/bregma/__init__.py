@@ -8,7 +8,7 @@
 from ._arrays import read
 from ._library import library as _library
 from ._model import BregmaWarning, Model, simulate
-from ._parts import TV, Blur, Gaussian, Noise, Operator, Prior
+from ._parts import TV, Besov, Blur, Gaussian, Lp, Noise, Operator, Prior, Wavelet
 from ._progress import Progress
 from ._results import Estimate, Posterior, Result, load
 
@@ -16,10 +16,12 @@ __version__: str = _library.brg_version().decode()
 
 __all__ = [
     "TV",
+    "Besov",
     "Blur",
     "BregmaWarning",
     "Estimate",
     "Gaussian",
+    "Lp",
     "Model",
     "Noise",
     "Operator",
@@ -27,6 +29,7 @@ __all__ = [
     "Prior",
     "Progress",
     "Result",
+    "Wavelet",
     "load",
     "read",
     "simulate",
