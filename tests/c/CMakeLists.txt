@@ -10,3 +10,7 @@ foreach(source ${test_sources})
   endif()
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+# For the Python tests, which compare its figures with ArviZ's.
+add_executable(monitor_draws monitor_draws.c)
+target_link_libraries(monitor_draws PRIVATE bregma_core)
