@@ -24,7 +24,7 @@ static const kind IDENTITY = {NULL, 0, BIT(AXES), brg_read_blur};
 static const kind KINDS[] = {
     {"--psf", BIT(PSF), BIT(BOUNDARY) | BIT(AXES), brg_read_blur},
 
-    {"--scan", BIT(SCAN), BIT(FLAT) | BIT(DARK), NULL},
+    {"--scan", BIT(SCAN), BIT(FLAT) | BIT(DARK), brg_read_scan},
 
     {"--matrix", BIT(MATRIX), BIT(SHAPE) | BIT(ORDER), NULL},
 };

@@ -22,5 +22,6 @@ brg_status brg_read_geometry(const brg_job *job, brg_use use, brg_arena *arena, 
 typedef brg_status brg_geometry_reader(const brg_job *job, brg_use use, brg_arena *arena,
                                        brg_run *run, brg_geometry *geometry);
 brg_geometry_reader brg_read_blur;
+brg_geometry_reader brg_read_scan;
 
 #endif
