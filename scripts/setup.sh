@@ -6,13 +6,11 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 missing_packages() {
-    local purposes=" $* " purpose package
+    local purposes=" $* " purpose package state
     while read -r purpose package _; do
-        if [[ $purposes == *" $purpose "* ]] &&
-            ! dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -x installed >/dev/null
-        then
-            echo "$package"
-        fi
+        [[ $purposes == *" $purpose "* ]] || continue
+        state=$(dpkg-query -W -f ' ${db:Status-Status} ' "$package" 2>/dev/null || true)
+        [[ $state == *" installed "* ]] || echo "$package"
     done <scripts/packages.txt | sort -u
 }
 
@@ -26,7 +24,7 @@ install_system_packages() {
     "${as_root[@]}" apt-get update -qq || true
     # Users without the right to install may have their own copies, which the build will find.
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -qq --no-install-recommends "${missing[@]}" ||
+        apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null ||
         echo "Going on without them. To install them: sudo apt-get install ${missing[*]}" >&2
 }
 

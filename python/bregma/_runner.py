@@ -20,6 +20,10 @@ from ._user_operator import UserOperator
 # An interrupt that is not a signal to this very thread does not end its wait.
 _POLL_SECONDS = 0.1
 
+# On a huge image the library may be slow to notice a stop. Its thread owns all that it uses, so
+# after this long it is left to end by itself.
+_PATIENCE_SECONDS = 0.5
+
 Command = Callable[[Owner, Any], None]
 
 
@@ -96,7 +100,7 @@ def run(
         state.abandoned = True
         state.replies.put(None)
         if worker.is_alive():
-            worker.join()
+            worker.join(_PATIENCE_SECONDS)
     if state.failure:
         raise state.failure
     return state.result

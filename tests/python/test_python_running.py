@@ -52,7 +52,9 @@ def test_an_interrupt_stops_the_run_and_the_next_one_works(ctrl_c, by_signal):
             MODEL.sample(**ENDLESS, progress=seen.append)
         timer.join()
         assert all(state.seconds < ENDLESS["max_seconds"] / 2 for state in seen)
-    assert "bregma" not in [thread.name for thread in threading.enumerate()]
+    for worker in (thread for thread in threading.enumerate() if thread.name == "bregma"):
+        worker.join(ENDLESS["max_seconds"] / 2)
+        assert not worker.is_alive()
     assert_array_equal(sample(1).mean, expected)
 
 
