@@ -11,8 +11,11 @@ import numpy as np
 import pytest
 from scipy import ndimage, sparse
 
+import wavelets
+
 MODELS = int(os.environ.get("BREGMA_MAP_MODELS", "60"))
 PAD_MODES = {"periodic": "wrap", "reflect": "symmetric", "zero": "constant"}
+COARSE_WEIGHT = cp.Parameter(nonneg=True)
 
 
 def blur_matrix(shape, psf, boundary):
@@ -35,6 +38,31 @@ def differences(unknowns):
     for axis, size in enumerate(unknowns.shape):
         following = unknowns.take(np.minimum(np.arange(size) + 1, size - 1), axis)
         yield identity[following.ravel()] - identity
+
+
+def random_variation(rng, unknowns, x):
+    """The options of a prior, and its J."""
+    prior = rng.choice(["tv", "tv", "tv-aniso"])
+    slopes = cp.vstack([d @ x for d in differences(unknowns)])
+    return {"prior": prior}, cp.sum(cp.norm(slopes, 2, axis=0) if prior == "tv" else cp.abs(slopes))
+
+
+def random_basis(rng, unknowns, x):
+    options = {"prior": rng.choice(["lp", "wavelet", "besov"])}
+    if options["prior"] == "lp":
+        return options, cp.norm1(x)
+    options["wavelet"] = rng.choice(["haar", rng.choice(wavelets.NAMES)])
+    levels = wavelets.depth(unknowns.shape)
+    if options["prior"] == "wavelet":
+        levels = options["levels"] = rng.integers(1, levels + 1)
+    matrix, level_of = wavelets.transform(unknowns.shape, options["wavelet"], levels)
+    if options["prior"] == "besov":
+        options["smoothness"] = rng.choice([0.5, 1, 1, 2])
+        weights = wavelets.besov_weights(unknowns.shape, level_of, options["smoothness"])
+    else:  # the program's choice fills in the parameter
+        weights = np.where(level_of < levels, 1, 0) + (level_of == levels) * COARSE_WEIGHT
+    matrix[abs(matrix) < 1e-13] = 0
+    return options, cp.sum(cp.multiply(weights, cp.abs(sparse.csr_array(matrix) @ x)))
 
 
 def random_scene(rng, shape):
@@ -68,11 +96,11 @@ class Model:
 
     def minimum(self, *constraints):
         problem = cp.Problem(cp.Minimize(self.phi), [*self.bounds, *constraints])
-        problem.solve(solver="CLARABEL", tol_gap_abs=1e-9, tol_gap_rel=1e-9, max_threads=1)
+        problem.solve(solver="CLARABEL", ignore_dpp=True, tol_gap_abs=1e-9, tol_gap_rel=1e-9, max_threads=1)
         return problem.value
 
 
-def random_model(seed):
+def random_model(seed, random_prior):
     rng = np.random.default_rng(seed)
     shape = [rng.integers(2, 200, 1), rng.integers(2, 5, 2), *rng.integers(5, 25, (3, 2))][seed % 5]
     shape = tuple(shape)
@@ -87,14 +115,12 @@ def random_model(seed):
     data = (blur @ truth.ravel()).reshape(shape) + sigma * rng.normal(size=shape)
     mask = random_mask(rng, shape)
     weight = 10 ** (rng.uniform(-2, 0) if rng.random() < 0.7 else rng.uniform(-4, 3))
-    prior = rng.choice(["tv", "tv", "tv-aniso"])
-    options = {"sigma": sigma, "mask": mask, "lambda_": weight, "prior": prior}
+    x = cp.Variable(unknowns.size)
+    options, penalty = random_prior(rng, unknowns, x)
+    options |= {"sigma": sigma, "mask": mask, "lambda_": weight}
     if psf.size > 1:
         options |= {"psf": psf, "boundary": boundary}
 
-    x = cp.Variable(unknowns.size)
-    slopes = cp.vstack([d @ x for d in differences(unknowns)])
-    variation = cp.sum(cp.norm(slopes, 2, axis=0) if prior == "tv" else cp.abs(slopes))
     misfit = cp.sum_squares(cp.multiply((mask / sigma).ravel(), blur @ x - data.ravel())) / 2
     low, high = np.quantile(truth, [0.15, 0.85]) + [0, 1]
     constraint, bounds = [
@@ -105,17 +131,19 @@ def random_model(seed):
     ][rng.integers(4)]
     starts = (np.subtract(unknowns.shape, shape)) // 2
     frame = unknowns[tuple(map(slice, starts, starts + shape))]
-    return Model(data, options | constraint, x, misfit + weight * variation, bounds, frame)
+    return Model(data, options | constraint, x, misfit + weight * penalty, bounds, frame)
 
 
 @pytest.mark.filterwarnings("ignore:Solution may be inaccurate")
 @pytest.mark.parametrize("seed", range(MODELS))
-def test_the_objective_is_within_the_tolerance_of_the_minimum(bregma, seed):
-    model = random_model(seed)
+@pytest.mark.parametrize("prior", [random_variation, random_basis])
+def test_the_objective_is_within_the_tolerance_of_the_minimum(bregma, prior, seed):
+    model = random_model(seed, prior)
+    runs = {tol: bregma.map(model.data, tol=tol, **model.options) for tol in (1e-2, 1e-4, 1e-6)}
+    COARSE_WEIGHT.value = float(runs[1e-6].summary.get("coarse") == "penalised")
     least = model.minimum()
     accuracy = 1e-7 * max(least, 1)  # CVXPY's own
-    for tol in 1e-2, 1e-4, 1e-6:
-        run = bregma.map(model.data, tol=tol, **model.options)
+    for tol, run in runs.items():
         objective = run.summary["objective"]
         assert -accuracy <= objective - least <= tol * max(objective, 1) + accuracy
 
