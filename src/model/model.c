@@ -10,6 +10,15 @@ bool brg_model_bounded(const brg_model *model) {
     return isfinite(model->lower) || isfinite(model->upper);
 }
 
+bool brg_model_evenly_observed(const brg_model *model) {
+    for (size_t i = 0; i < brg_grid_count(model->op->output); i++) {
+        if (model->noise.weights[i] != 1) {
+            return false;
+        }
+    }
+    return true;
+}
+
 brg_gaussian_run brg_model_data_run(const brg_model *model, size_t start, size_t count) {
     const brg_noise *noise = &model->noise;
     return (brg_gaussian_run){noise->data + start, noise->weights + start, noise->precision, count};

@@ -24,6 +24,9 @@ typedef struct brg_model {
 
 bool brg_model_bounded(const brg_model *model);
 
+/* Whether every datum has the weight 1. */
+bool brg_model_evenly_observed(const brg_model *model);
+
 /* Parts of the two terms, as kernels take them. */
 brg_gaussian_run brg_model_data_run(const brg_model *model, size_t start, size_t count);
 brg_group_run brg_model_group_run(const brg_model *model, size_t start, size_t count);

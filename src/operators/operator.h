@@ -92,6 +92,10 @@ struct brg_operator {
     brg_atom (*atom)(const brg_operator *self, size_t index);
 };
 
+static inline bool brg_is_identity(const brg_operator *op) {
+    return op->convolution && op->atom;
+}
+
 /* The `column` offer of an operator that is its `convolution`. */
 size_t brg_convolution_column(const brg_operator *op, size_t index, brg_entry *entries);
 size_t brg_convolution_column_capacity(const brg_convolution *convolution);

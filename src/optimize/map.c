@@ -4,6 +4,7 @@
 #include "core/spans.h"
 #include "operators/vectors.h"
 #include "optimize/balance.h"
+#include "optimize/shrink.h"
 
 #include <float.h>
 #include <math.h>
@@ -193,6 +194,15 @@ static brg_status iterate(solver *v) {
     }
 }
 
+static brg_status solve_directly(solver *v, brg_arena *arena, const brg_model *model) {
+    double *scratch = BRG_NEW(arena, double, brg_grid_count(model->op->input));
+    BRG_TRY(brg_evaluator_new(arena, v->run->pool, model, &v->evaluator));
+    BRG_TRY(brg_shrink_data(model, v->run->pool, scratch, v->best));
+    *v->report = (brg_map_report){.criterion = "closed form", .converged = true};
+    BRG_TRY(brg_evaluate(v->evaluator, v->best, &v->report->objective, NULL));
+    return isfinite(v->report->objective) ? BRG_OK : not_finite();
+}
+
 static brg_status solve(solver *v, brg_arena *arena, const brg_model *model) {
     brg_splitting *s = &v->split;
     brg_map_report *report = v->report;
@@ -232,7 +242,8 @@ brg_status brg_solve_map(const brg_model *model, brg_run *run, const char *stage
                 .best = image,
                 .milestone.gap = INFINITY};
     brg_arena arena = {0};
-    const brg_status status = solve(&v, &arena, model);
+    const brg_status status =
+        (brg_model_is_separable(model) ? solve_directly : solve)(&v, &arena, model);
     brg_arena_free(&arena);
     return status;
 }

@@ -7,7 +7,7 @@
 typedef struct brg_map_report {
     double objective;      /* phi at the returned image */
     double gap;            /* to the minimum, over max(objective, 1): a bound or an estimate */
-    const char *criterion; /* which of the two: "duality gap" or "scaled residuals" */
+    const char *criterion; /* "closed form", "duality gap" or "scaled residuals" */
     size_t iterations;
     bool converged;
 } brg_map_report;

@@ -4,21 +4,12 @@
 
 #include <math.h>
 
-static bool is_identity(const brg_operator *op) {
-    const brg_convolution *c = op->convolution;
-    return c && c->y.taps * c->x.taps == 1 && c->kernel[0] == 1;
-}
-
 /* Then the data term is a circulant quadratic, which the primal step minimises as it stands. */
 static bool data_are_circulant(const brg_splitting *s) {
     const brg_model *model = s->model;
     const size_t count = brg_grid_count(model->op->output);
-    bool uniform = (model->op->circulant || is_identity(model->op)) &&
-                   (double)count == (double)s->planes * s->volume;
-    for (size_t i = 0; uniform && i < count; i++) {
-        uniform = model->noise.weights[i] == 1;
-    }
-    return uniform;
+    return (model->op->circulant || brg_is_identity(model->op)) &&
+           (double)count == (double)s->planes * s->volume && brg_model_evenly_observed(model);
 }
 
 static brg_status lay_out_grid(brg_splitting *s, brg_arena *arena) {
@@ -64,7 +55,7 @@ static brg_term term_of(const brg_splitting *s, const brg_operator *op) {
     if (op->circulant) {
         term.window = op->circulant->output;
         term.channel = 1;
-    } else if (!is_identity(op)) {
+    } else if (!brg_is_identity(op)) {
         term.op = op;
     }
     return term;
