@@ -10,6 +10,7 @@
 #define BREGMA_BREGMA_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -51,6 +52,17 @@ BRG_API size_t brg_array_count(const brg_array *array);
 /* Frees an array that the library filled for the caller, and empties it. */
 BRG_API void brg_array_free(brg_array *array);
 
+/* A sparse matrix as `count` entries in any order, with indices from 0. Entries that share a place
+ * are summed. There may be 2^30 rows, columns and entries. */
+typedef struct brg_sparse {
+    size_t rows, cols, count;
+    uint32_t *row, *col;
+    double *values;
+} brg_sparse;
+
+/* Frees a matrix that the library filled for the caller, and empties it. */
+BRG_API void brg_sparse_free(brg_sparse *matrix);
+
 /* Jobs. The setters copy their arguments, and leave the job as it was when they fail. */
 
 typedef struct brg_job brg_job;
@@ -64,6 +76,9 @@ BRG_API void brg_job_free(brg_job *job);
 BRG_API brg_status brg_job_set(brg_job *job, const char *name, const char *text);
 BRG_API brg_status brg_job_set_number(brg_job *job, const char *name, double number);
 BRG_API brg_status brg_job_set_array(brg_job *job, const char *name, const brg_array *array);
+
+/* For "matrix", which also takes an array with two axes. */
+BRG_API brg_status brg_job_set_sparse(brg_job *job, const char *name, const brg_sparse *matrix);
 
 /* A caller's own linear map from an image to the data. Each callback overwrites its output, runs
  * on the thread that called the library, and returns 0, or nonzero to fail the call. */
@@ -123,7 +138,7 @@ BRG_API brg_status brg_sample(const brg_job *job, brg_result **result);
 /* Takes "data" as the true image, and gives the array "data": the operator and noise applied. */
 BRG_API brg_status brg_simulate(const brg_job *job, brg_result **result);
 
-/* Applies the job's blur, or its adjoint, to "data". The caller frees *output. */
+/* Applies the job's operator, or its adjoint, to "data". The caller frees *output. */
 BRG_API brg_status brg_apply(const brg_job *job, brg_array *output);
 BRG_API brg_status brg_apply_adjoint(const brg_job *job, brg_array *output);
 

@@ -56,6 +56,15 @@ size_t brg_array_count(const brg_array *array) {
     return count;
 }
 
+size_t brg_from_fortran(const brg_array *array, size_t index) {
+    size_t place = 0;
+    for (size_t axis = 0; axis < array->rank; axis++) {
+        place = place * array->shape[axis] + index % array->shape[axis];
+        index /= array->shape[axis];
+    }
+    return place;
+}
+
 brg_status brg_array_new(brg_array *array, size_t rank, const size_t *shape) {
     *array = (brg_array){0};
     BRG_TRY(brg_shape_check(rank, shape));

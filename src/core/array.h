@@ -16,6 +16,9 @@ brg_status brg_array_new(brg_array *array, size_t rank, const size_t *shape);
 brg_status brg_array_copy(brg_array *copy, const brg_array *array);
 bool brg_array_same_shape(const brg_array *a, const brg_array *b);
 
+/* Where the array keeps value `index` of a sequence in which the first axis runs fastest. */
+size_t brg_from_fortran(const brg_array *array, size_t index);
+
 /* Without its axes of length 1. */
 brg_array brg_squeezed(const brg_array *array);
 

@@ -43,10 +43,12 @@ const brg_option brg_options[BRG_OPTION_COUNT] = {
     [BRG_OPT_MATRIX] =
         {{"matrix", "Operator", "FILE", NULL,
           "Any dense or sparse matrix, with a row for each datum and a column for each pixel", ALL},
-         .forms = BRG_FORM_ARRAY},
+         .forms = BRG_FORM_ARRAY | BRG_FORM_SPARSE},
     [BRG_OPT_SHAPE] = {{"shape", "Operator", "HxW|N", NULL,
                         "The shape of a matrix's image. Without it the results are flat", ALL},
-                       .forms = BRG_FORM_TEXT},
+                       .forms = BRG_FORM_WHOLE | BRG_FORM_SHAPE,
+                       .least = 1,
+                       .most = BRG_MAX_VALUES},
     [BRG_OPT_ORDER] =
         {{"order", "Operator", "c|f", NULL,
           "Whether a matrix takes the image and the data row by row or, as is the default for MAT "

@@ -1,6 +1,7 @@
 #include "core/options.h"
 
 #include "core/error.h"
+#include "core/sparse.h"
 
 #include <locale.h>
 #include <math.h>
@@ -41,9 +42,16 @@ static brg_form numeric_form(const brg_option *option) {
 static brg_value parse(const brg_option *option, const char *text) {
     const char *end = text + strlen(text);
     const char *colon = strchr(text, ':');
+    const char *cross = strpbrk(text, "xX");
     brg_value value = {.word = find_word(option, text, end)};
     if ((option->forms & BRG_FORM_WORD) && value.word >= 0) {
         value.form = BRG_FORM_WORD;
+    } else if ((option->forms & BRG_FORM_SHAPE) && cross) {
+        if (read_number(cross + 1, end, &value.upper)) {
+            value.form = cross > text && text + strspn(text, "0123456789") == cross ? BRG_FORM_SHAPE
+                                                                                    : BRG_FORM_NONE;
+            value.number = (double)strtoull(text, NULL, 10);
+        }
     } else if (numeric_form(option) && read_number(text, end, &value.number)) {
         value.form = numeric_form(option);
     } else if ((option->forms & BRG_FORM_WORD_SIZE) && colon) {
@@ -77,6 +85,10 @@ static brg_status check_json(const char *name, const char *text) {
                             error.line, error.text);
 }
 
+static bool is_allowed(const brg_option *option, double number, bool whole) {
+    return number >= option->least && number <= option->most && (!whole || number == floor(number));
+}
+
 static brg_status check_value(const brg_option *option, const brg_value *value, const char *text) {
     const char *name = option->info.name;
     if (value->form == BRG_FORM_NONE) {
@@ -89,10 +101,10 @@ static brg_status check_value(const brg_option *option, const brg_value *value, 
     if (value->form == BRG_FORM_INTERVAL && !(value->number < value->upper)) {
         return BRG_FAIL(BRG_INVALID, "--%s %s: LO must be below HI", name, text);
     }
-    const bool whole = value->form == BRG_FORM_WHOLE;
-    const bool fits = value->number >= option->least && value->number <= option->most &&
-                      (!whole || value->number == floor(value->number));
-    if ((value->form & (BRG_FORM_NUMBER | BRG_FORM_WHOLE | BRG_FORM_WORD_SIZE)) && !fits) {
+    const bool whole = value->form & (BRG_FORM_WHOLE | BRG_FORM_SHAPE);
+    const bool fits = is_allowed(option, value->number, whole) &&
+                      (value->form != BRG_FORM_SHAPE || is_allowed(option, value->upper, whole));
+    if ((whole || (value->form & (BRG_FORM_NUMBER | BRG_FORM_WORD_SIZE))) && !fits) {
         return BRG_FAIL(BRG_INVALID,
                         whole ? "--%s %s: needs a whole number from %.0f to %.0f"
                               : "--%s %s: needs a number from %g to %g",
@@ -105,6 +117,7 @@ static void clear(brg_value *value) {
     free(value->text);
     free(value->file);
     brg_array_free(&value->array);
+    brg_sparse_free(&value->sparse);
 }
 
 static brg_status store(brg_job *job, brg_option_id id, brg_value value, const char *text,
@@ -175,10 +188,35 @@ brg_status brg_job_set_json(brg_job *job, brg_option_id id, const json_t *json, 
     return status;
 }
 
-brg_status brg_job_adopt_array(brg_job *job, brg_option_id id, brg_array *array, const char *file) {
-    const brg_value value = {.form = BRG_FORM_ARRAY, .array = *array};
-    *array = (brg_array){0};
-    BRG_TRY(store(job, id, value, file, file));
+static brg_status check_finite(const brg_value *matrix, const char *name, const char *source) {
+    const brg_sparse *sparse = &matrix->sparse;
+    const bool dense = matrix->form == BRG_FORM_ARRAY;
+    const double *values = dense ? matrix->array.values : sparse->values;
+    const size_t count = dense ? brg_array_count(&matrix->array) : sparse->count;
+    for (size_t i = 0; i < count; i++) {
+        if (!isfinite(values[i])) {
+            const brg_array whole = {2, {sparse->rows, sparse->cols}, NULL};
+            const brg_shape_text place =
+                dense ? brg_describe_place(&matrix->array, i)
+                      : brg_describe_place(&whole, sparse->row[i] * sparse->cols + sparse->col[i]);
+            return BRG_FAIL(BRG_INVALID, "--%s%s%s has %s at %s, counting from 0", name,
+                            source ? " " : "", source ? source : "",
+                            isnan(values[i]) ? "NaN" : "an infinite value", place.text);
+        }
+    }
+    return BRG_OK;
+}
+
+brg_status brg_job_adopt(brg_job *job, brg_option_id id, brg_value value, const char *source,
+                         const char *file) {
+    const brg_option *option = &brg_options[id];
+    value.form = value.array.values ? BRG_FORM_ARRAY : BRG_FORM_SPARSE;
+    if ((option->forms & BRG_FORM_SPARSE) &&
+        check_finite(&value, option->info.name, source) != BRG_OK) {
+        clear(&value);
+        return BRG_INVALID;
+    }
+    BRG_TRY(store(job, id, value, source, file));
     if (id == BRG_OPT_DATA) {
         job->data_axes[0] = '\0';
         job->data_format = 0;
@@ -195,12 +233,25 @@ brg_status brg_job_set_array(brg_job *job, const char *name, const brg_array *ar
     if (!array || !array->values) {
         return BRG_FAIL(BRG_INVALID, "--%s: the array has no values", name);
     }
-    brg_array copy;
-    const brg_status status = brg_array_copy(&copy, array);
-    if (status != BRG_OK) {
-        return BRG_FAIL(status, "--%s: %s", name, brg_last_error());
+    brg_value copy = {0};
+    const brg_status status = brg_array_copy(&copy.array, array);
+    return status == BRG_OK ? brg_job_adopt(job, id, copy, NULL, NULL)
+                            : BRG_FAIL(status, "--%s: %s", name, brg_last_error());
+}
+
+brg_status brg_job_set_sparse(brg_job *job, const char *name, const brg_sparse *matrix) {
+    brg_option_id id = 0;
+    BRG_TRY(brg_option_find(name, &id));
+    if (!(brg_options[id].forms & BRG_FORM_SPARSE)) {
+        return BRG_FAIL(BRG_INVALID, "--%s does not take a sparse matrix", name);
     }
-    return brg_job_adopt_array(job, id, &copy, NULL);
+    if (!matrix || (matrix->count > 0 && (!matrix->row || !matrix->col || !matrix->values))) {
+        return BRG_FAIL(BRG_INVALID, "--%s: the matrix lacks its indices or values", name);
+    }
+    brg_value copy = {0};
+    const brg_status status = brg_sparse_copy(&copy.sparse, matrix);
+    return status == BRG_OK ? brg_job_adopt(job, id, copy, NULL, NULL)
+                            : BRG_FAIL(status, "--%s: %s", name, brg_last_error());
 }
 
 brg_status brg_job_set_operator(brg_job *job, const brg_linear_map *map) {

@@ -51,7 +51,9 @@ typedef enum brg_form {
     BRG_FORM_INTERVAL = 16, /* LO:HI, where either may be left out */
     BRG_FORM_TEXT = 32,
     BRG_FORM_ARRAY = 64,
-    BRG_FORM_JSON = 128 /* the text of a valid JSON object */
+    BRG_FORM_JSON = 128, /* the text of a valid JSON object */
+    BRG_FORM_SPARSE = 256,
+    BRG_FORM_SHAPE = 512 /* HxW */
 } brg_form;
 
 typedef struct brg_option {
@@ -65,11 +67,13 @@ typedef struct brg_value {
     brg_form form; /* BRG_FORM_NONE if neither given nor defaulted */
     bool given;
     int word;      /* its place among the option's words; for a switch, 1 if on */
-    double number; /* also WORD:NUMBER's number, and an interval's low end */
-    double upper;  /* an interval's high end */
-    char *text;    /* as given; for an array the file it came from, or NULL */
+    double number; /* also WORD:NUMBER's number, an interval's low end, and H */
+    double upper;  /* an interval's high end, and W */
+    char *text;    /* as given; for an array its FILE or FILE:NAME, or NULL */
     char *file;    /* that an array or JSON came from, or NULL */
     brg_array array;
+    brg_sparse sparse;
+    bool column_major; /* the array came from MATLAB */
 } brg_value;
 
 struct brg_job {
@@ -90,8 +94,10 @@ brg_status brg_option_find(const char *name, brg_option_id *id);
 /* Whether `text` can only be meant as the name of a file that holds this option's value. */
 bool brg_option_names_file(brg_option_id id, const char *text);
 
-/* Takes over the array, even on failure. `file` is for messages and config.json; it may be NULL. */
-brg_status brg_job_adopt_array(brg_job *job, brg_option_id id, brg_array *array, const char *file);
+/* Takes over the value's array or sparse matrix, even on failure. `source`, which is FILE or
+ * FILE:NAME, and `file` are for messages and config.json; both may be NULL. */
+brg_status brg_job_adopt(brg_job *job, brg_option_id id, brg_value value, const char *source,
+                         const char *file);
 
 /* Sets an option that holds JSON. `file` is for messages; it may be NULL. */
 brg_status brg_job_set_json(brg_job *job, brg_option_id id, const json_t *json, const char *file);

@@ -22,7 +22,7 @@ static brg_status set_file(brg_job *job, brg_option_id id, const char *path) {
                         mistyped ? "; the option takes " : "",
                         mistyped ? option->info.argument : "");
     }
-    BRG_TRY(brg_job_adopt_array(job, id, &array, path));
+    BRG_TRY(brg_job_adopt(job, id, (brg_value){.array = array}, path, path));
     if (id == BRG_OPT_DATA) {
         memcpy(job->data_axes, info.axes, sizeof job->data_axes);
         job->data_format = (int)format->results;

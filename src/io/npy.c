@@ -118,16 +118,6 @@ static brg_status read_header(brg_reading *reading, header *head) {
     return parse_header(text, head);
 }
 
-/* Where the array keeps value `index` of a file whose first axis runs fastest. */
-static size_t from_fortran(const brg_array *array, size_t index) {
-    size_t place = 0;
-    for (size_t axis = 0; axis < array->rank; axis++) {
-        place = place * array->shape[axis] + index % array->shape[axis];
-        index /= array->shape[axis];
-    }
-    return place;
-}
-
 brg_status brg_npy_read(brg_reading *reading) {
     header head = {0};
     BRG_TRY(read_header(reading, &head));
@@ -149,7 +139,7 @@ brg_status brg_npy_read(brg_reading *reading) {
         }
         brg_decode(head.type, bytes, part, head.fortran ? values : array->values + done);
         for (size_t i = 0; head.fortran && i < part; i++) {
-            array->values[from_fortran(array, done + i)] = values[i];
+            array->values[brg_from_fortran(array, done + i)] = values[i];
         }
     }
     return BRG_OK;

@@ -26,7 +26,7 @@ static const kind KINDS[] = {
 
     {"--scan", BIT(SCAN), BIT(FLAT) | BIT(DARK), brg_read_scan},
 
-    {"--matrix", BIT(MATRIX), BIT(SHAPE) | BIT(ORDER), NULL},
+    {"--matrix", BIT(MATRIX), BIT(SHAPE) | BIT(ORDER), brg_read_matrix},
 };
 enum { KIND_COUNT = sizeof KINDS / sizeof *KINDS };
 

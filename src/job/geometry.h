@@ -21,6 +21,7 @@ brg_status brg_read_geometry(const brg_job *job, brg_use use, brg_arena *arena, 
 /* One for each kind of operator. */
 typedef brg_status brg_geometry_reader(const brg_job *job, brg_use use, brg_arena *arena,
                                        brg_run *run, brg_geometry *geometry);
+brg_geometry_reader brg_read_matrix;
 brg_geometry_reader brg_read_blur;
 brg_geometry_reader brg_read_scan;
 

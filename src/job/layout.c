@@ -54,6 +54,16 @@ brg_layout brg_layout_flat(const brg_array *array) {
     return layout;
 }
 
+brg_layout brg_layout_in_rows(const brg_array *array) {
+    const brg_array squeezed = brg_squeezed(array);
+    brg_layout layout = brg_layout_flat(array);
+    if (squeezed.rank > 1) {
+        layout.row_step = squeezed.shape[squeezed.rank - 1];
+        layout.grid = (brg_grid){1, layout.grid.cols / layout.row_step, layout.row_step};
+    }
+    return layout;
+}
+
 static brg_status check_letters(const brg_job *job, const char *letters) {
     const brg_array *data = &job->values[BRG_OPT_DATA].array;
     if (strlen(letters) != data->rank) {

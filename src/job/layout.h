@@ -21,6 +21,9 @@ brg_layout brg_layout_of_image(size_t rank, const size_t *shape);
 /* All values in one row, whatever the shape. */
 brg_layout brg_layout_flat(const brg_array *array);
 
+/* In rows as long as the last axis that is longer than 1, so that neighbours stay neighbours. */
+brg_layout brg_layout_in_rows(const brg_array *array);
+
 /* The same axes around planes of another size. */
 brg_layout brg_layout_resized(const brg_layout *layout, size_t rows, size_t cols);
 

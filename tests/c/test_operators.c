@@ -1,3 +1,4 @@
+#include "operators/matrix.h"
 #include "operators/wavelet.h"
 #include "workbench.h"
 
@@ -102,8 +103,56 @@ static subject make_wavelet(workbench *w, brg_grid image) {
     return s;
 }
 
-static subject (*const makers[])(workbench *, brg_grid) = {
-    make_blur, make_blur, make_blur, make_gradient, make_custom, make_wavelet, make_wavelet};
+/* The grid holds the matrix's rows or columns backwards. */
+static brg_matrix_side reversed(workbench *w, brg_grid grid) {
+    const size_t count = brg_grid_count(grid);
+    uint32_t *places = BRG_NEW(&w->arena, uint32_t, count);
+    for (size_t i = 0; i < count; i++) {
+        places[i] = (uint32_t)(count - 1 - i);
+    }
+    return (brg_matrix_side){grid, places};
+}
+
+static double direct_matrix(const subject *s, const double *x, size_t index) {
+    const brg_kernel a = s->kernel;
+    long double sum = 0;
+    for (size_t col = 0; col < a.cols; col++) {
+        sum += (long double)a.values[(a.rows - index) * a.cols - 1 - col] * x[col];
+    }
+    return (double)sum;
+}
+
+/* Dense, dense with many zeros, or sparse with repeated places. */
+static subject make_matrix(workbench *w, brg_grid grid) {
+    const brg_grid other = {1, pick(w, 1, 3), pick(w, 1, 5)};
+    const bool wide = pick(w, 0, 1);
+    const brg_matrix_side image = reversed(w, wide ? grid : other),
+                          data = reversed(w, wide ? other : grid);
+    const size_t rows = brg_grid_count(data.grid), cols = brg_grid_count(image.grid);
+    const size_t count = 1 + rows * cols / (pick(w, 0, 1) ? 1 : 9);
+    const brg_sparse a = {rows,
+                          cols,
+                          count,
+                          BRG_NEW(&w->arena, uint32_t, count),
+                          BRG_NEW(&w->arena, uint32_t, count),
+                          normals(w, count)};
+    double *dense = constants(w, rows * cols, 0);
+    for (size_t i = 0; i < count; i++) {
+        a.row[i] = (uint32_t)pick(w, 0, rows - 1);
+        a.col[i] = (uint32_t)pick(w, 0, cols - 1);
+        a.values[i] /= sqrt((double)cols);
+        dense[a.row[i] * cols + a.col[i]] += a.values[i];
+    }
+    subject s = {.direct = direct_matrix, .kernel = {rows, cols, 0, 0, dense}};
+    assert_ok(pick(w, 0, 1)
+                  ? brg_sparse_operator_new(&w->arena, w->run.pool, &a, image, data, &s.op)
+                  : brg_dense_operator_new(&w->arena, w->run.pool, dense, image, data, &s.op));
+    return s;
+}
+
+static subject (*const makers[])(workbench *, brg_grid) = {make_blur,     make_blur,   make_blur,
+                                                           make_gradient, make_custom, make_matrix,
+                                                           make_wavelet,  make_wavelet};
 enum { MAKERS = sizeof makers / sizeof *makers };
 
 static double *forward_of(workbench *w, const brg_operator *op, const double *x) {
