@@ -107,10 +107,18 @@ static double typical_precision(const brg_model *model) {
     return model->noise.precision * exp(sum / (double)model->noise.observed);
 }
 
+/* A background that lies on a bound is all but impossible under the prior, and EM would explain it
+ * by raising sigma and lambda until the objects are lost. The finest scale holds all the noise. */
+static double largest_sigma(const brg_model *model, const brg_data_scales *scales) {
+    const double chance = 4 / sqrt((double)model->noise.observed);
+    return brg_model_bounded(model) ? (1 + chance) * scales->noise : INFINITY;
+}
+
 static brg_status iterate(brg_model *model, brg_arena *arena, brg_run *run,
                           brg_unknown_settings unknown, bool *finished) {
     brg_data_scales scales;
     BRG_TRY(brg_find_data_scales(&model->noise, model->op->output, &scales));
+    const double most_noise = largest_sigma(model, &scales);
     const double typical_weight = typical_precision(model) / model->noise.precision;
     double *centre = BRG_NEW(arena, double, brg_grid_count(model->op->input));
     BRG_TRY(brg_arena_status(arena));
@@ -143,7 +151,7 @@ static brg_status iterate(brg_model *model, brg_arena *arena, brg_run *run,
         if (unknown.sigma) {
             const double now = 1 / sqrt(noise->precision);
             const double ratio = sqrt(energy.misfit / (double)noise->observed) / now;
-            noise->precision = pow(advance(&sigma, now, ratio, scales.least_noise, INFINITY), -2);
+            noise->precision = pow(advance(&sigma, now, ratio, scales.least_noise, most_noise), -2);
         }
         if (unknown.lambda) {
             const double unit = sqrt(noise->precision * typical_weight);

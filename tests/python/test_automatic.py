@@ -104,3 +104,11 @@ def test_data_without_noise_are_pointed_out(bregma):
     run = bregma.map(ramp)
     assert "no noise" in warnings(run)
     assert abs(run["map"] - ramp).max() < 1e-3
+
+
+def test_a_background_on_the_bound_does_not_inflate_sigma(bregma):
+    stars = np.zeros(SCENE.shape)
+    stars[8::15, 6::14] = 1000
+    run = bregma.map(ndimage.gaussian_filter(stars, 1.5) + NOISE, psf="gaussian:1.5", nonneg=True)
+    assert run.summary["sigma"] == pytest.approx(1, rel=0.2)
+    assert run["map"][stars > 0].min() > 300
