@@ -82,6 +82,10 @@ static double mean_size(const details *found) {
     return found->count > 0 ? sum / (double)found->count : 0;
 }
 
+static double percentile(const details *found, double fraction) {
+    return found->count > 0 ? brg_percentile(found->sizes, found->count, fraction) : 0;
+}
+
 static double magnitude(const brg_noise *noise, size_t count) {
     double largest = 0;
     for (size_t i = 0; i < count; i++) {
@@ -101,7 +105,10 @@ brg_status brg_find_data_scales(const brg_noise *noise, brg_grid data, brg_data_
         const double size = magnitude(noise, count);
         scales->roughness = size > 0 ? 1e-2 * size : 1;
     }
-    scales->least_noise = 1e-4 * scales->roughness;
+    /* A few enormous values, such as hot pixels, must not lift the floor above the real noise. */
+    const double large_step = percentile(&found, 0.99);
+    scales->least_noise =
+        1e-4 * (large_step > 0 ? fmin(large_step, scales->roughness) : scales->roughness);
 
     /* A mask may leave too few whole windows for the longer filter, or for either. */
     const size_t enough = brg_max(1, brg_min(noise->observed / 8, 256));
@@ -112,8 +119,7 @@ brg_status brg_find_data_scales(const brg_noise *noise, brg_grid data, brg_data_
     if (found.count < enough) {
         collect_steps(noise, data, &found);
     }
-    const double median = found.count > 0 ? brg_percentile(found.sizes, found.count, 0.5) : 0;
-    scales->noise = fmax(median / NORMAL_MEDIAN, scales->least_noise);
+    scales->noise = fmax(percentile(&found, 0.5) / NORMAL_MEDIAN, scales->least_noise);
     brg_arena_free(&arena);
     return BRG_OK;
 }

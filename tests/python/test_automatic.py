@@ -112,3 +112,11 @@ def test_a_background_on_the_bound_does_not_inflate_sigma(bregma):
     run = bregma.map(ndimage.gaussian_filter(stars, 1.5) + NOISE, psf="gaussian:1.5", nonneg=True)
     assert run.summary["sigma"] == pytest.approx(1, rel=0.2)
     assert run["map"][stars > 0].min() > 300
+
+
+def test_one_enormous_value_does_not_hide_the_noise(bregma):
+    data = SCENE + 2 * NOISE
+    data[5, 5] = 1e9
+    run = bregma.map(data)
+    assert run.summary["sigma"] == pytest.approx(2, rel=0.2)
+    assert "no noise" not in warnings(run)
