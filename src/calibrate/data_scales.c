@@ -17,6 +17,11 @@ static const struct filter {
     {1, {1}}};
 enum { DB2, HAAR, NO_FILTER };
 
+/* In order of preference. A mask may leave too few of the larger ones whole. */
+static const struct window {
+    int down, across;
+} WINDOWS[] = {{DB2, DB2}, {HAAR, HAAR}, {NO_FILTER, HAAR}, {HAAR, NO_FILTER}};
+
 /* False where it touches an unobserved datum, or lies on a flat patch: one that was clipped or
  * filled in says nothing about the noise elsewhere. */
 static bool detail_at(const brg_noise *noise, size_t corner, size_t stride,
@@ -42,15 +47,16 @@ typedef struct details {
     size_t count;
 } details;
 
-static void collect_details(const brg_noise *noise, brg_grid grid, const struct filter *filter,
+static void collect_details(const brg_noise *noise, brg_grid grid, const struct window *window,
                             details *found) {
-    const struct filter *down = grid.rows > 1 ? filter : &FILTERS[NO_FILTER];
+    const struct filter *down = &FILTERS[grid.rows > 1 ? window->down : NO_FILTER];
+    const struct filter *across = &FILTERS[window->across];
     found->count = 0;
     for (size_t line = 0; line < grid.planes * grid.rows; line++) {
         const bool fits = line % grid.rows + down->length <= grid.rows;
-        for (size_t col = 0; fits && col + filter->length <= grid.cols; col++) {
+        for (size_t col = 0; fits && col + across->length <= grid.cols; col++) {
             double detail = 0;
-            if (detail_at(noise, line * grid.cols + col, grid.cols, down, filter, &detail)) {
+            if (detail_at(noise, line * grid.cols + col, grid.cols, down, across, &detail)) {
                 found->sizes[found->count++] = fabs(detail);
             }
         }
@@ -110,11 +116,10 @@ brg_status brg_find_data_scales(const brg_noise *noise, brg_grid data, brg_data_
     scales->least_noise =
         1e-4 * (large_step > 0 ? fmin(large_step, scales->roughness) : scales->roughness);
 
-    /* A mask may leave too few whole windows for the longer filter, or for either. */
-    const size_t enough = brg_max(1, brg_min(noise->observed / 8, 256));
-    collect_details(noise, data, &FILTERS[DB2], &found);
-    if (found.count < enough) {
-        collect_details(noise, data, &FILTERS[HAAR], &found);
+    const size_t enough = brg_max(1, brg_min(noise->observed / 20, 256));
+    found.count = 0;
+    for (size_t i = 0; i < sizeof WINDOWS / sizeof *WINDOWS && found.count < enough; i++) {
+        collect_details(noise, data, &WINDOWS[i], &found);
     }
     if (found.count < enough) {
         collect_steps(noise, data, &found);

@@ -120,3 +120,17 @@ def test_one_enormous_value_does_not_hide_the_noise(bregma):
     run = bregma.map(data)
     assert run.summary["sigma"] == pytest.approx(2, rel=0.2)
     assert "no noise" not in warnings(run)
+
+
+@pytest.mark.parametrize("pattern", ["scattered", "rows", "columns"])
+def test_sigma_under_a_mask_that_hides_most(bregma, pattern):
+    rng = np.random.default_rng(4)
+    rows, cols = np.indices((120, 120))
+    data = 40 * np.sin(rows / 25) * np.sin(cols / 10) + 2 * rng.normal(size=rows.shape)
+    masks = {
+        "scattered": rng.random(rows.shape) < 0.1,
+        "rows": rows % 5 == 0,
+        "columns": cols % 5 == 0,
+    }
+    run = bregma.map(data, mask=masks[pattern], lambda_=0.1, tol=0.1)
+    assert run.summary["sigma"] == pytest.approx(2, rel=0.4)
