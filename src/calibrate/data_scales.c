@@ -20,18 +20,39 @@ enum { DB2, HAAR, NO_FILTER };
 /* In order of preference. A mask may leave too few of the larger ones whole. */
 static const struct window {
     int down, across;
-} WINDOWS[] = {{DB2, DB2}, {HAAR, HAAR}, {NO_FILTER, HAAR}, {HAAR, NO_FILTER}};
+    bool unclipped; /* leaves out the least and the greatest value, where data may have saturated */
+} WINDOWS[] = {{DB2, DB2, true},
+               {DB2, DB2, false},
+               {HAAR, HAAR, false},
+               {NO_FILTER, HAAR, false},
+               {HAAR, NO_FILTER, false}};
 
-/* False where it touches an unobserved datum, or lies on a flat patch: one that was clipped or
- * filled in says nothing about the noise elsewhere. */
-static bool detail_at(const brg_noise *noise, size_t corner, size_t stride,
+typedef struct range {
+    double least, most;
+} range;
+
+static range range_of(const brg_noise *noise, size_t count) {
+    range found = {INFINITY, -INFINITY};
+    for (size_t i = 0; i < count; i++) {
+        if (noise->weights[i] > 0) {
+            found.least = noise->data[i] < found.least ? noise->data[i] : found.least;
+            found.most = noise->data[i] > found.most ? noise->data[i] : found.most;
+        }
+    }
+    return found;
+}
+
+/* False where it touches an unobserved datum or an end of `usable`, or lies on a flat patch: one
+ * that was clipped or filled in says nothing about the noise elsewhere. */
+static bool detail_at(const brg_noise *noise, range usable, size_t corner, size_t stride,
                       const struct filter *down, const struct filter *across, double *detail) {
     bool flat = true;
     *detail = 0;
     for (size_t a = 0; a < down->length; a++) {
         for (size_t b = 0; b < across->length; b++) {
             const size_t at = corner + a * stride + b;
-            if (noise->weights[at] == 0) {
+            if (noise->weights[at] == 0 || noise->data[at] <= usable.least ||
+                noise->data[at] >= usable.most) {
                 return false;
             }
             const double difference = noise->data[at] - noise->data[corner];
@@ -51,12 +72,15 @@ static void collect_details(const brg_noise *noise, brg_grid grid, const struct 
                             details *found) {
     const struct filter *down = &FILTERS[grid.rows > 1 ? window->down : NO_FILTER];
     const struct filter *across = &FILTERS[window->across];
+    const range usable =
+        window->unclipped ? range_of(noise, brg_grid_count(grid)) : (range){-INFINITY, INFINITY};
     found->count = 0;
     for (size_t line = 0; line < grid.planes * grid.rows; line++) {
         const bool fits = line % grid.rows + down->length <= grid.rows;
         for (size_t col = 0; fits && col + across->length <= grid.cols; col++) {
             double detail = 0;
-            if (detail_at(noise, line * grid.cols + col, grid.cols, down, across, &detail)) {
+            if (detail_at(noise, usable, line * grid.cols + col, grid.cols, down, across,
+                          &detail)) {
                 found->sizes[found->count++] = fabs(detail);
             }
         }
@@ -92,14 +116,6 @@ static double percentile(const details *found, double fraction) {
     return found->count > 0 ? brg_percentile(found->sizes, found->count, fraction) : 0;
 }
 
-static double magnitude(const brg_noise *noise, size_t count) {
-    double largest = 0;
-    for (size_t i = 0; i < count; i++) {
-        largest = fmax(largest, fabs(noise->data[i]));
-    }
-    return largest;
-}
-
 brg_status brg_find_data_scales(const brg_noise *noise, brg_grid data, brg_data_scales *scales) {
     const size_t count = brg_grid_count(data);
     brg_arena arena = {0};
@@ -108,7 +124,7 @@ brg_status brg_find_data_scales(const brg_noise *noise, brg_grid data, brg_data_
     collect_steps(noise, data, &found);
     scales->roughness = M_SQRT2 * mean_size(&found);
     if (scales->roughness == 0) {
-        const double size = magnitude(noise, count);
+        const double size = fabs(range_of(noise, count).most);
         scales->roughness = size > 0 ? 1e-2 * size : 1;
     }
     /* A few enormous values, such as hot pixels, must not lift the floor above the real noise. */

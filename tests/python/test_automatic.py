@@ -86,9 +86,11 @@ def test_settings_follow_the_unit_and_ignore_the_offset(bregma, psf, unit, offse
     [
         (SCENE + 2 * NOISE, {}),
         (np.round(SCENE + 2 * NOISE), {}),
+        (np.minimum(SCENE + 2 * NOISE, 45), {}),
+        (np.maximum(SCENE + 2 * NOISE, 52), {}),
         (BLURRED, {"psf": "box:3"}),
     ],
-    ids=["plain", "rounded", "blurred"],
+    ids=["plain", "rounded", "saturated", "clipped below", "blurred"],
 )
 def test_sigma_is_that_of_the_noise(bregma, data, options):
     assert bregma.map(data, **options).summary["sigma"] == pytest.approx(2, rel=0.2)
