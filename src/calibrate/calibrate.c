@@ -23,6 +23,9 @@ static const double LARGEST_GAIN = 12;
 static const double STRONGEST_PRIOR = 20;
 static const double WEAKEST_PRIOR = 1e-7;
 
+/* An image that stays within this many sigmas of its first pixel shows nothing. */
+static const double FLAT = 0.05;
+
 /* EM crawls where the data say little, so its steps are stretched while they keep one direction
  * and shortened when they turn, which also averages out their noise. */
 typedef struct stepper {
@@ -200,10 +203,31 @@ brg_status brg_calibrate(brg_model *model, brg_run *run, brg_unknown_settings un
     brg_arena arena = {0};
     const brg_status status = iterate(model, &arena, run, unknown, finished);
     brg_arena_free(&arena);
-    if (unknown.lambda && model->lambda > 0.99 * STRONGEST_PRIOR * sqrt(typical_precision(model))) {
-        brg_run_warn(run,
-                     "the automatic lambda ran to its limit: the data show almost no structure "
-                     "above the noise; give --lambda if you expect some");
-    }
     return status;
+}
+
+static bool is_flat(const brg_model *model, const double *image, double sigma) {
+    const brg_grid grid = model->op->input;
+    const double slight = FLAT * fmin(sigma, model->upper - model->lower);
+    for (size_t plane = 0; plane < grid.planes; plane++, image += grid.rows * grid.cols) {
+        for (size_t i = 0; i < grid.rows * grid.cols; i++) {
+            if (fabs(image[i] - image[0]) > slight) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+/* The evidence levels off as lambda grows, so EM may erase everything well short of the limit. */
+void brg_review_lambda(const brg_model *model, brg_run *run, const double *map) {
+    const double sigma = 1 / sqrt(typical_precision(model));
+    const bool at_limit = model->lambda * sigma > 0.99 * STRONGEST_PRIOR;
+    const bool flat = model->op->convolution && is_flat(model, map, sigma);
+    if (model->prior.rank > 0 && (at_limit || flat)) {
+        brg_run_warn(run,
+                     "the automatic lambda %s: the data show almost no structure "
+                     "above the noise; give --lambda if you expect some",
+                     at_limit ? "ran to its limit" : "leaves the MAP estimate flat");
+    }
 }

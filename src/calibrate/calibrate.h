@@ -16,4 +16,7 @@ brg_status brg_guess_settings(brg_model *model, brg_run *run, brg_unknown_settin
 brg_status brg_calibrate(brg_model *model, brg_run *run, brg_unknown_settings unknown,
                          bool *finished);
 
+/* Warns if an automatic lambda has erased the image. */
+void brg_review_lambda(const brg_model *model, brg_run *run, const double *map);
+
 #endif

@@ -60,6 +60,9 @@ static brg_status find_map(brg_call *call, solution *s, double time_share) {
     if (!report.converged) {
         brg_run_warn(&call->run, "the MAP estimate stopped short of the tolerance %g", tolerance);
     }
+    if (s->problem.automatic.lambda && calibrated && report.converged) {
+        brg_review_lambda(model, &call->run, s->map);
+    }
     s->converged = calibrated && report.converged;
     summarise_map(call, s, &report);
     return brg_call_add_image(call, "map", &s->problem.image, model->op->input, model->op->frame,

@@ -97,7 +97,10 @@ def test_sigma_is_that_of_the_noise(bregma, data, options):
 
 
 def test_lambda_at_its_limit_is_reported(bregma):
-    assert "no structure" in warnings(bregma.map(NOISE.ravel(), sigma=10))
+    assert "ran to its limit" in warnings(bregma.map(NOISE.ravel(), sigma=10))
+    assert "no structure" in warnings(bregma.map(NOISE))
+    assert "no structure" in warnings(bregma.map(NOISE, psf="box:3"))
+    assert warnings(bregma.map(SCENE / 20 + NOISE)) == ""
     assert warnings(bregma.map(SCENE + NOISE)) == ""
 
 
