@@ -18,6 +18,29 @@ static brg_status read_bounds(brg_model *model, const brg_job *job) {
                : BRG_FAIL(BRG_INVALID, "--nonneg leaves no room within --bounds %s", bounds->text);
 }
 
+/* A blur keeps the image's range, so such data mean bounds in other units, or an offset. */
+static void point_out_data_past_bounds(const brg_model *model, brg_run *run) {
+    const brg_convolution *blur = model->op->convolution;
+    if (!blur || !brg_model_bounded(model)) {
+        return;
+    }
+    const brg_noise *noise = &model->noise;
+    const bool fades = blur->boundary == BRG_BOUNDARY_ZERO;
+    const double lower = fades ? fmin(model->lower, 0) : model->lower;
+    const double upper = fades ? fmax(model->upper, 0) : model->upper;
+    size_t outside = 0;
+    for (size_t i = 0; i < brg_grid_count(model->op->output); i++) {
+        const double excess = fmax(lower - noise->data[i], noise->data[i] - upper);
+        outside += excess > 0 && excess * excess * noise->weights[i] * noise->precision > 9;
+    }
+    if (outside > noise->observed / 4) {
+        brg_run_warn(run,
+                     "%.0f%% of the data lie over 3 sigma outside the bounds, %g to %g, which are "
+                     "in the data's own units",
+                     100.0 * (double)outside / (double)noise->observed, model->lower, model->upper);
+    }
+}
+
 brg_status brg_problem_init(brg_problem *problem, const brg_job *job, brg_arena *arena,
                             brg_run *run) {
     *problem =
@@ -33,5 +56,6 @@ brg_status brg_problem_init(brg_problem *problem, const brg_job *job, brg_arena 
     BRG_TRY(brg_read_noise(job, &geometry.data, arena, run, &model->noise, &problem->sigma_ratio));
     BRG_TRY(brg_read_prior(job, arena, run, model));
     BRG_TRY(brg_guess_settings(model, run, problem->automatic));
+    point_out_data_past_bounds(model, run);
     return brg_model_check_proper(model, run);
 }

@@ -220,3 +220,9 @@ def test_a_time_limit_gives_marked_results(bregma, seconds):
     assert not run.summary["converged"]
     assert "stopped early" in warnings(run)
     assert all(np.isfinite(run[name]).all() for name in IMAGES)
+
+
+def test_bounds_in_other_units_are_pointed_out(bregma):
+    assert "outside the bounds, 0 to 1" in warnings(bregma.map(256 * DATA, bounds="0:1"))
+    assert "outside the bounds" in warnings(bregma.map(-DATA, nonneg=True, psf="box:3"))
+    assert "bounds" not in warnings(bregma.map(NOISE, nonneg=True))
