@@ -178,6 +178,12 @@ brg_status brg_guess_settings(brg_model *model, brg_run *run, brg_unknown_settin
     BRG_TRY(brg_find_data_scales(&model->noise, model->op->output, &scales));
     if (unknown.sigma) {
         model->noise.precision = pow(scales.noise, -2);
+        if (scales.noise < BRG_SMALLEST_SIGMA) {
+            return BRG_FAIL(BRG_INVALID,
+                            "the data are too small to compute with: their noise is about %.1g, "
+                            "and the limit is %g; give them in another unit",
+                            scales.noise, BRG_SMALLEST_SIGMA);
+        }
         if (scales.noise <= scales.least_noise) {
             brg_run_warn(run, "the data show no noise, so the automatic sigma and the error bars "
                               "mean little; give --sigma");

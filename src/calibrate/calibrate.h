@@ -4,6 +4,9 @@
 
 #include "model/model.h"
 
+/* Given or automatic. Far below it, the precision overflows. */
+#define BRG_SMALLEST_SIGMA 1e-100
+
 typedef struct brg_unknown_settings {
     bool sigma, lambda;
 } brg_unknown_settings;

@@ -1,12 +1,12 @@
 #include "job/observations.h"
 
+#include "calibrate/calibrate.h"
 #include "core/select.h"
 
 #include <math.h>
 
-/* Squares of these, summed over an image, stay within double precision. */
+/* Squares of such values, summed over an image, stay within double precision. */
 static const double LARGEST_VALUE = 1e100;
-static const double SMALLEST_SIGMA = 1e-100;
 
 /* A datum this much less precise than the best is beyond the sampler's float32. */
 static const double WIDEST_SIGMA_RATIO = 1e10;
@@ -42,7 +42,7 @@ brg_status brg_read_sigmas(const brg_job *job, const brg_layout *layout, brg_are
             each[i] = INFINITY;
         } else if (sigma->form != BRG_FORM_ARRAY) {
             each[i] = sigma->form == BRG_FORM_NUMBER ? sigma->number : 1;
-        } else if (!(each[i] >= (data ? SMALLEST_SIGMA : 0))) {
+        } else if (!(each[i] >= (data ? BRG_SMALLEST_SIGMA : 0))) {
             return BRG_FAIL(BRG_INVALID, "%s has %g at %s, but sigma must be positive",
                             brg_job_label(job, BRG_OPT_SIGMA).text, each[i],
                             place_text(layout, i).text);
@@ -74,7 +74,7 @@ static brg_status clean_data(const brg_job *job, const brg_layout *layout, brg_r
 brg_status brg_read_noise(const brg_job *job, const brg_layout *layout, brg_arena *arena,
                           brg_run *run, brg_noise *noise, double *sigma_ratio) {
     const brg_value *sigma = &job->values[BRG_OPT_SIGMA];
-    if (sigma->form == BRG_FORM_NUMBER && sigma->number < SMALLEST_SIGMA) {
+    if (sigma->form == BRG_FORM_NUMBER && sigma->number < BRG_SMALLEST_SIGMA) {
         return BRG_FAIL(BRG_INVALID, "--sigma must be positive; only simulate accepts 0");
     }
     const size_t count = brg_grid_count(layout->grid);

@@ -226,3 +226,8 @@ def test_bounds_in_other_units_are_pointed_out(bregma):
     assert "outside the bounds, 0 to 1" in warnings(bregma.map(256 * DATA, bounds="0:1"))
     assert "outside the bounds" in warnings(bregma.map(-DATA, nonneg=True, psf="box:3"))
     assert "bounds" not in warnings(bregma.map(NOISE, nonneg=True))
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_data_past_the_range_of_the_arithmetic_are_refused(bregma, unit):
+    assert "the limit is" in bregma.map(DATA * unit, expect=2).stderr
