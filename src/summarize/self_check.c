@@ -22,12 +22,34 @@ brg_status brg_self_check_init(brg_self_check *check, brg_arena *arena, brg_run 
     check->gradient = BRG_NEW(arena, double, brg_grid_count(chains->grid));
     check->each_chain = BRG_NEW(arena, double, chains->count);
     check->partial_sums = BRG_NEW(arena, double, stretches(check));
+    if (brg_model_bounded(model)) {
+        check->margins = BRG_NEW(arena, double, brg_grid_count(chains->grid));
+    }
     BRG_TRY(brg_series_init(&check->series, arena, chains->count));
     return brg_evaluator_new(arena, run->pool, model, &check->evaluator);
 }
 
-void brg_self_check_restart(brg_self_check *check, double margin) {
-    check->margin = margin;
+/* A pixel that spreads far wider than its margin would enter it too rarely for an average. */
+static void fit_margins(void *context, size_t index, size_t worker) {
+    const brg_self_check *check = context;
+    const brg_chains *chains = check->chains;
+    for (size_t i = index * STRETCH; i < stretch_end(check, index); i++) {
+        double sum = 0;
+        for (size_t bundle = 0, chain = 0; chain < chains->count; bundle++) {
+            for (size_t lane = 0; lane < chains->width && chain < chains->count; lane++, chain++) {
+                sum += fabsf(brg_chains_at(chains, bundle, i)[lane]);
+            }
+        }
+        check->margins[i] = fmax(check->least_margin, chains->scale * sum / (double)chains->count);
+    }
+    (void)worker;
+}
+
+void brg_self_check_restart(brg_self_check *check, double least_margin) {
+    check->least_margin = least_margin;
+    if (check->margins) {
+        brg_pool_run(check->run->pool, stretches(check), fit_margins, check);
+    }
     brg_series_clear(&check->series);
 }
 
@@ -54,8 +76,9 @@ static void sum_stretch(void *context, size_t index, size_t worker) {
         const double above = check->image[i] - chains->lower;
         const double below = chains->upper - check->image[i];
         const double term = offset * check->gradient[i] - 1;
-        if (above < check->margin || below < check->margin) {
-            sum += (above < below ? above * term - offset : below * term + offset) / check->margin;
+        const double margin = check->margins ? check->margins[i] : 0;
+        if (above < margin || below < margin) {
+            sum += (above < below ? above * term - offset : below * term + offset) / margin;
         } else {
             sum += term;
         }

@@ -14,8 +14,9 @@ typedef struct brg_self_check {
     brg_evaluator *evaluator;
     double *image, *gradient, *each_chain, *partial_sums;
     brg_series series;
-    double margin; /* under bounds, the test function fades out within this distance of them */
-    size_t chain;  /* being worked on */
+    double *margins; /* under bounds, the test function fades out within this distance of them */
+    double least_margin;
+    size_t chain; /* being worked on */
 } brg_self_check;
 
 typedef struct brg_verdict {
@@ -28,7 +29,7 @@ brg_status brg_self_check_init(brg_self_check *check, brg_arena *arena, brg_run 
                                const brg_model *model, const brg_chains *chains);
 
 /* Forgets all draws. Any positive margin is valid; a typical standard deviation works best. */
-void brg_self_check_restart(brg_self_check *check, double margin);
+void brg_self_check_restart(brg_self_check *check, double least_margin);
 
 /* Takes in every chain's present state, unless the run is interrupted. */
 brg_status brg_self_check_record(brg_self_check *check);

@@ -99,3 +99,9 @@ def test_kept_draws_are_well_spaced_draws_of_the_posterior(bregma, keep, chains)
 def test_keeping_draws_changes_nothing_else(bregma):
     plain, keeping = (bregma.sample(blurred((20, 20)), keep=keep) for keep in (0, 10))
     assert all(np.array_equal(plain[name], keeping[name]) for name in RESULTS)
+
+
+def test_the_self_check_holds_where_holes_are_far_less_certain_than_the_data(bregma):
+    data = ref.blocks(HOLES.shape) + 1
+    run = bregma.sample(data, mask=~HOLES, sigma=1e-5, lambda_=0.02, bounds="0:102")
+    assert run.summary["self_check"]["value"] == pytest.approx(1, abs=0.03)
