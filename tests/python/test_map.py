@@ -96,7 +96,9 @@ class Model:
 
     def minimum(self, *constraints):
         problem = cp.Problem(cp.Minimize(self.phi), [*self.bounds, *constraints])
-        problem.solve(solver="CLARABEL", ignore_dpp=True, tol_gap_abs=1e-9, tol_gap_rel=1e-9, max_threads=1)
+        problem.solve(
+            solver="CLARABEL", ignore_dpp=True, tol_gap_abs=1e-9, tol_gap_rel=1e-9, max_threads=1
+        )
         return problem.value
 
 
