@@ -19,7 +19,8 @@ static const uint64_t SEED = UINT64_MAX;
 static const double CALM_STEP = 0.003;
 static const double LARGEST_GAIN = 12;
 
-/* Limits on lambda times sigma. At the upper one only features hundreds of pixels large survive. */
+/* Limits on lambda, in the unit of lambda_unit. At the upper one only features hundreds of pixels
+ * large survive. */
 static const double STRONGEST_PRIOR = 20;
 static const double WEAKEST_PRIOR = 1e-7;
 
@@ -65,29 +66,43 @@ static brg_energy average_energy(brg_sampler *sampler, brg_run *run) {
 }
 
 /* EM sets the posterior's mean of J equal to the prior's, which is rank / lambda because J is
- * homogeneous. Two bounds break that, and then chains on a small grid with no data measure it. */
+ * homogeneous. Bounds can break that, and then chains with no data measure it. */
 typedef struct prior_chains {
     brg_model model;
     brg_sampler *sampler;
 } prior_chains;
 
+/* A single bound is harmless at 0, or if the prior ignores the image's level. */
+static bool bounds_break_scaling(const brg_model *model) {
+    const double bound = isfinite(model->lower) ? model->lower : model->upper;
+    return isfinite(model->upper - model->lower) ||
+           (isfinite(bound) && bound != 0 && model->prior.rank == brg_grid_count(model->op->input));
+}
+
 static brg_status start_prior_chains(prior_chains *p, brg_arena *arena, brg_run *run,
                                      const brg_model *model) {
-    const size_t rows = brg_min(model->op->input.rows, PRIOR_SIDE);
-    const brg_grid grid = {1, rows, brg_min(model->op->input.cols, PRIOR_PIXELS / rows)};
+    brg_grid grid = {1, model->op->input.rows, model->op->input.cols};
+    if (brg_prior_is_local(&model->prior)) { /* a small patch will do */
+        grid.rows = brg_min(grid.rows, PRIOR_SIDE);
+        grid.cols = brg_min(grid.cols, PRIOR_PIXELS / grid.rows);
+    }
     const double one = 1;
+    const double middle = model->lower / 2 + model->upper / 2;
     const double *zeros = BRG_NEW(arena, double, brg_grid_count(grid));
     double *centre = BRG_NEW(arena, double, brg_grid_count(grid));
     BRG_TRY(brg_arena_status(arena));
     for (size_t i = 0; i < brg_grid_count(grid); i++) {
-        centre[i] = model->lower / 2 + model->upper / 2;
+        centre[i] = isfinite(middle)         ? middle
+                    : isfinite(model->lower) ? model->lower
+                                             : model->upper;
     }
     p->model = *model;
     p->model.noise = (brg_noise){.data = zeros, .weights = zeros};
     BRG_TRY(brg_prior_new(arena, run->pool, model->prior.recipe, grid, &p->model.prior));
     BRG_TRY(brg_blur_new(arena, run->pool, grid, (brg_kernel){1, 1, 0, 0, &one}, BRG_BOUNDARY_ZERO,
                          &p->model.op));
-    const brg_sampler_start start = {&p->model, centre, CHAINS, SEED - 1, run};
+    const brg_sampler_start start = {
+        .model = &p->model, .centre = centre, .chains = CHAINS, .seed = SEED - 1, .run = run};
     return brg_sampler_new(arena, &start, &p->sampler);
 }
 
@@ -101,13 +116,10 @@ static double prior_mean(prior_chains *p, brg_run *run, const brg_model *model) 
            (double)p->model.prior.rank;
 }
 
-/* The precision of a typical observed datum. */
-static double typical_precision(const brg_model *model) {
-    double sum = 0;
-    for (size_t i = 0; i < brg_grid_count(model->op->output); i++) {
-        sum += model->noise.weights[i] > 0 ? log(model->noise.weights[i]) : 0;
-    }
-    return model->noise.precision * exp(sum / (double)model->noise.observed);
+/* One over sigma, made comparable between models by the sizes of the operator and of the prior. */
+static double lambda_unit(const brg_model *model, const brg_strengths *strengths) {
+    return sqrt(model->noise.precision * strengths->data_weight) * strengths->gain /
+           strengths->prior_weight;
 }
 
 /* A background that lies on a bound is all but impossible under the prior, and EM would explain it
@@ -120,9 +132,10 @@ static double largest_sigma(const brg_model *model, const brg_data_scales *scale
 static brg_status iterate(brg_model *model, brg_arena *arena, brg_run *run,
                           brg_unknown_settings unknown, bool *finished) {
     brg_data_scales scales;
+    brg_strengths strengths;
+    BRG_TRY(brg_find_strengths(model, &strengths));
     BRG_TRY(brg_find_data_scales(&model->noise, model->op->output, &scales));
     const double most_noise = largest_sigma(model, &scales);
-    const double typical_weight = typical_precision(model) / model->noise.precision;
     double *centre = BRG_NEW(arena, double, brg_grid_count(model->op->input));
     BRG_TRY(brg_arena_status(arena));
     brg_map_report rough;
@@ -133,9 +146,10 @@ static brg_status iterate(brg_model *model, brg_arena *arena, brg_run *run,
     brg_run_report(run, "calibrating", NAN, NAN);
     brg_sampler *sampler = NULL;
     prior_chains prior = {0};
-    BRG_TRY(
-        brg_sampler_new(arena, &(brg_sampler_start){model, centre, CHAINS, SEED, run}, &sampler));
-    if (unknown.lambda && isfinite(model->upper - model->lower)) {
+    const brg_sampler_start start = {
+        .model = model, .centre = centre, .chains = CHAINS, .seed = SEED, .run = run};
+    BRG_TRY(brg_sampler_new(arena, &start, &sampler));
+    if (unknown.lambda && bounds_break_scaling(model)) {
         BRG_TRY(start_prior_chains(&prior, arena, run, model));
     }
     for (int round = 0; round < SETTLING_ROUNDS; round++) {
@@ -157,7 +171,7 @@ static brg_status iterate(brg_model *model, brg_arena *arena, brg_run *run,
             noise->precision = pow(advance(&sigma, now, ratio, scales.least_noise, most_noise), -2);
         }
         if (unknown.lambda) {
-            const double unit = sqrt(noise->precision * typical_weight);
+            const double unit = lambda_unit(model, &strengths);
             model->lambda = advance(&lambda, model->lambda, expected_prior / energy.prior,
                                     WEAKEST_PRIOR * unit, STRONGEST_PRIOR * unit);
         }
@@ -190,8 +204,10 @@ brg_status brg_guess_settings(brg_model *model, brg_run *run, brg_unknown_settin
         }
     }
     if (unknown.lambda) {
-        model->lambda =
-            fmin(0.5 / scales.roughness, STRONGEST_PRIOR * sqrt(typical_precision(model)));
+        brg_strengths strengths;
+        BRG_TRY(brg_find_strengths(model, &strengths));
+        model->lambda = fmin(0.5 * strengths.gain / (strengths.prior_weight * scales.roughness),
+                             STRONGEST_PRIOR * lambda_unit(model, &strengths));
     }
     return BRG_OK;
 }
@@ -226,14 +242,17 @@ static bool is_flat(const brg_model *model, const double *image, double sigma) {
 }
 
 /* The evidence levels off as lambda grows, so EM may erase everything well short of the limit. */
-void brg_review_lambda(const brg_model *model, brg_run *run, const double *map) {
-    const double sigma = 1 / sqrt(typical_precision(model));
-    const bool at_limit = model->lambda * sigma > 0.99 * STRONGEST_PRIOR;
-    const bool flat = model->op->convolution && is_flat(model, map, sigma);
+brg_status brg_review_lambda(const brg_model *model, brg_run *run, const double *map) {
+    brg_strengths strengths;
+    BRG_TRY(brg_find_strengths(model, &strengths));
+    const double unit = lambda_unit(model, &strengths);
+    const bool at_limit = model->lambda > 0.99 * STRONGEST_PRIOR * unit;
+    const bool flat = is_flat(model, map, 1 / (unit * strengths.prior_weight));
     if (model->prior.rank > 0 && (at_limit || flat)) {
         brg_run_warn(run,
                      "the automatic lambda %s: the data show almost no structure "
                      "above the noise; give --lambda if you expect some",
                      at_limit ? "ran to its limit" : "leaves the MAP estimate flat");
     }
+    return BRG_OK;
 }

@@ -20,6 +20,6 @@ brg_status brg_calibrate(brg_model *model, brg_run *run, brg_unknown_settings un
                          bool *finished);
 
 /* Warns if an automatic lambda has erased the image. */
-void brg_review_lambda(const brg_model *model, brg_run *run, const double *map);
+brg_status brg_review_lambda(const brg_model *model, brg_run *run, const double *map);
 
 #endif

@@ -61,6 +61,10 @@ static void explain_shortfall(brg_run *run, const brg_driver *driver) {
                      "the self-check gave %.4f +- %.4f where the posterior gives 1: do not trust "
                      "the error bars",
                      verdict.value, verdict.error);
+    } else if (driver->stalled) {
+        brg_run_warn(run,
+                     "the chains hardly move, so the error bars are too small: sigma or lambda is "
+                     "extreme for these data, perhaps because of an outlier that should be masked");
     } else if (!driver->converged) {
         brg_run_warn(run,
                      "sampling stopped early: what mixes slowest has an effective sample size of "

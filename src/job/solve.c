@@ -61,7 +61,7 @@ static brg_status find_map(brg_call *call, solution *s, double time_share) {
         brg_run_warn(&call->run, "the MAP estimate stopped short of the tolerance %g", tolerance);
     }
     if (s->problem.automatic.lambda && calibrated && report.converged) {
-        brg_review_lambda(model, &call->run, s->map);
+        BRG_TRY(brg_review_lambda(model, &call->run, s->map));
     }
     s->converged = calibrated && report.converged;
     summarise_map(call, s, &report);

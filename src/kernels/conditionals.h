@@ -2,6 +2,7 @@
 #ifndef BRG_KERNELS_CONDITIONALS_H
 #define BRG_KERNELS_CONDITIONALS_H
 
+#include "kernels/field.h"
 #include "kernels/vector_random.h"
 
 /* exp(-lambda |g|) is a mixture of Gaussians exp(-w |g|^2 / 2). This draws w given |g|, which is
@@ -56,6 +57,27 @@ INLINE vec bounded_move(const conditional *c, relaxation relax, vec noise, gener
     const vec move_from_there = move + (1 - relax.pull) * sliced;
     const ivec still_outside = (move_from_there < c->lower) | (move_from_there > c->upper);
     return choose(outside, choose(still_outside, sliced, splat(0)), move);
+}
+
+INLINE vec gaussian_move(const conditional *c, bool bounded, relaxation relax, vec normal,
+                         generator *g) {
+    const vec noise = relax.spread * vec_sqrt(c->variance) * normal;
+    if (bounded) {
+        return bounded_move(c, relax, noise, g);
+    }
+    return relax.pull * c->mean + noise;
+}
+
+/* Returns the change, which rounding at a bound can make differ from the move. */
+INLINE vec move_pixel(const brg_field *field, size_t pixel, vec move, bool bounded) {
+    vec *x = (vec *)field->offsets + pixel;
+    const vec before = *x;
+    *x += move;
+    if (!bounded) {
+        return move;
+    }
+    *x = vec_clamp(*x, splat(field->lower[pixel]), splat(field->upper[pixel]));
+    return *x - before;
 }
 
 #endif

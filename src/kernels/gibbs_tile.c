@@ -1,232 +1,26 @@
-#include "kernels/gibbs_tile.h"
-
-#include "kernels/conditionals.h"
+/* The start of a tile, and its update under a prior on the pixels themselves. */
+#include "kernels/laplace.h"
+#include "kernels/tile_run.h"
 
 #include <string.h>
-
-/* Keeps the variance finite for a pixel that neither the data nor the prior hold. */
-static const float LEAST_PRECISION = 1e-30F;
-
-/* The differences along a run. Past the last pixel a site is its own neighbour, which gives 0. */
-typedef struct differences {
-    const vec *here, *below;
-    const float *across, *down;
-    size_t last; /* the place of the row's last pixel */
-} differences;
-
-INLINE size_t first_pixel(const brg_field *field, brg_pixel_run run) {
-    return (run.plane * field->grid.rows + run.row) * field->grid.cols + run.col;
-}
-
-INLINE differences differences_of(const brg_field *field, brg_pixel_run run) {
-    const size_t first = first_pixel(field, run);
-    const vec *here = (const vec *)field->offsets + first;
-    return (differences){.here = here,
-                         .below = run.row + 1 < field->grid.rows ? here + field->grid.cols : here,
-                         .across = field->across + first,
-                         .down = field->down + first,
-                         .last = field->grid.cols - 1 - run.col};
-}
-
-INLINE vec across_at(const differences *d, ptrdiff_t j) {
-    return d->here[j + (j != (ptrdiff_t)d->last)] - d->here[j] + d->across[j];
-}
-
-INLINE vec down_at(const differences *d, ptrdiff_t j) {
-    return d->below[j] - d->here[j] + d->down[j];
-}
-
-/* A tile's working arrays. Links are the prior's precisions between a pixel and its right or lower
- * neighbour, from row and column -1 of the tile on, and 0 where there is no such pair. */
-typedef struct workspace {
-    vec *across_links, *down_links;
-    ptrdiff_t stride;
-    vec *normals, *force, *variance;
-    vec *change; /* with a zero on either side */
-} workspace;
-
-INLINE workspace workspace_of(const brg_tile_job *job) {
-    const size_t stride = job->blur.run.count + 4;
-    vec *links = (vec *)job->scratch + stride + 1;
-    vec *lines = (vec *)job->scratch + 2 * (job->rows + 1) * stride;
-    return (workspace){.across_links = links,
-                       .down_links = links + (job->rows + 1) * stride,
-                       .stride = (ptrdiff_t)stride,
-                       .normals = lines,
-                       .force = lines + 2 * stride,
-                       .variance = lines + 3 * stride,
-                       .change = lines + 4 * stride + 1};
-}
-
-static void draw_row_links(const brg_field *field, brg_pixel_run run, generator *stream,
-                           vec *normals, vec *restrict across, vec *restrict down) {
-    const differences d = differences_of(field, run);
-    const ptrdiff_t count = (ptrdiff_t)run.count;
-    const float lambda = field->lambda;
-    const bool has_below = d.below != d.here;
-    const bool apart = !field->isotropic && has_below;
-    random_normals(stream, normals, apart ? 2 * run.count : run.count);
-    generator g = *stream;
-    for (ptrdiff_t j = 0; j < count; j++) {
-        const vec x = across_at(&d, j);
-        const vec y = down_at(&d, j);
-        if (apart) {
-            across[j] = mixture_precision(vec_abs(x), lambda, normals[j], random_uniform(&g));
-            down[j] = mixture_precision(vec_abs(y), lambda, normals[count + j], random_uniform(&g));
-        } else {
-            const vec length = vec_sqrt(x * x + y * y);
-            across[j] = down[j] = mixture_precision(length, lambda, normals[j], random_uniform(&g));
-        }
-    }
-    *stream = g;
-    if (!has_below) {
-        memset(down, 0, run.count * sizeof *down);
-    }
-    if (d.last < run.count) {
-        across[d.last] = splat(0);
-    }
-}
-
-/* Links are drawn afresh for each tile, those it shares with its neighbours too, so they need no
- * storage beyond the tile's. */
-static void draw_links(const brg_tile_job *job, const workspace *w, generator *g) {
-    const brg_pixel_run top = job->blur.run;
-    const size_t left = top.col > 0;
-    if (top.row == 0) {
-        memset(w->down_links - w->stride, 0, top.count * sizeof(vec));
-    }
-    for (ptrdiff_t i = top.row > 0 ? -1 : 0; i < (ptrdiff_t)job->rows; i++) {
-        const brg_pixel_run run = {top.plane, top.row + (size_t)i, top.col - left,
-                                   top.count + left};
-        const ptrdiff_t start = i * w->stride - (ptrdiff_t)left;
-        w->across_links[i * w->stride - 1] = splat(0);
-        draw_row_links(&job->field, run, g, w->normals, w->across_links + start,
-                       w->down_links + start);
-    }
-}
-
-/* Turns the data's pull on each pixel of a run into the whole pull, and gives the conditionals'
- * variances and their noise. None of this waits on a neighbour's draw. */
-static void add_prior_pull(const brg_tile_job *job, const workspace *w, brg_pixel_run run,
-                           size_t tile_row) {
-    const brg_field *field = &job->field;
-    const differences d = differences_of(field, run);
-    const differences above =
-        differences_of(field, (brg_pixel_run){run.plane, run.row - (run.row > 0), run.col, 0});
-    const vec *across = w->across_links + (ptrdiff_t)tile_row * w->stride;
-    const vec *down = w->down_links + (ptrdiff_t)tile_row * w->stride;
-    const vec *up = down - w->stride;
-    const size_t width = 2 * job->bands.reach + 1;
-    const float *diagonal = job->bands.rows[tile_row] + job->bands.reach;
-    const float precision = field->precision;
-    const float spread = relaxation_for(job->alpha).spread;
-    vec *restrict force = w->force;
-    vec *restrict variance = w->variance;
-    vec *restrict noise = w->normals;
-    vec from_left = run.col > 0 ? across[-1] * across_at(&d, -1) : splat(0);
-    for (ptrdiff_t j = 0; j < (ptrdiff_t)run.count; j++) {
-        const vec from_right = across[j] * across_at(&d, j);
-        force[j] = precision * force[j] + (from_right - from_left) +
-                   (down[j] * down_at(&d, j) - up[j] * down_at(&above, j));
-        from_left = from_right;
-        const float from_data = precision * diagonal[(size_t)j * width] + LEAST_PRECISION;
-        variance[j] = 1 / (from_data + (across[j - 1] + across[j]) + (up[j] + down[j]));
-        noise[j] *= spread * vec_sqrt(variance[j]);
-    }
-}
-
-/* Several sums at once, since each addition waits for the one before. */
-INLINE vec band_sum(const float *band, const vec *change, size_t count) {
-    vec sums[4] = {0};
-    size_t k = 0;
-    for (; k + 4 <= count; k += 4) {
-        for (size_t i = 0; i < 4; i++) {
-            sums[i] += band[k + i] * change[k + i];
-        }
-    }
-    for (; k < count; k++) {
-        sums[0] += band[k] * change[k];
-    }
-    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
-}
-
-/* The residual learns of the run's changes only at its end; until then the band stands in. */
-INLINE void draw_run(const brg_tile_job *job, const workspace *w, brg_pixel_run run,
-                     size_t tile_row, generator *g, bool bounded) {
-    const brg_field *field = &job->field;
-    const size_t first = first_pixel(field, run);
-    const size_t reach = job->bands.reach;
-    const float *bands = job->bands.rows[tile_row];
-    const vec *links = w->across_links + (ptrdiff_t)tile_row * w->stride;
-    const relaxation relax = relaxation_for(job->alpha);
-    const float precision = field->precision;
-    vec *x = (vec *)field->offsets + first;
-    vec *change = w->change;
-    memset(change - 1, 0, (run.count + 2) * sizeof *change);
-    for (size_t turn = 0; turn < run.count; turn++) {
-        const size_t j = job->col_order[turn];
-        const size_t start = j - brg_min(j, reach);
-        const size_t end = brg_min(j + reach + 1, run.count);
-        const float *band = bands + j * (2 * reach + 1) + (reach + start - j);
-        const vec force = w->force[j] + (links - 1)[j] * (change - 1)[j] +
-                          links[j] * change[j + 1] -
-                          precision * band_sum(band, change + start, end - start);
-        conditional c = {.mean = force * w->variance[j], .variance = w->variance[j]};
-        if (bounded) {
-            const vec lower = splat(field->lower[first + j]);
-            const vec upper = splat(field->upper[first + j]);
-            c.lower = lower - x[j];
-            c.upper = upper - x[j];
-            const vec next =
-                vec_clamp(x[j] + bounded_move(&c, relax, w->normals[j], g), lower, upper);
-            change[j] = next - x[j];
-            x[j] = next;
-        } else {
-            change[j] = relax.pull * c.mean + w->normals[j];
-            x[j] += change[j];
-        }
-    }
-}
-
-static void update(const brg_tile_job *job) {
-    const brg_gibbs_blur_kernels *data = &BRG_JOIN(brg_gibbs_blur_kernels, BRG_ISA);
-    const workspace w = workspace_of(job);
-    generator g = generator_at(job->key);
-    draw_links(job, &w, &g);
-    for (size_t turn = 0; turn < job->rows && !job->interrupted(job->context); turn++) {
-        const size_t tile_row = job->row_order[turn];
-        brg_blur_access access = job->blur;
-        access.run.row += tile_row;
-        data->correlate(&access, (float *)w.force);
-        random_normals(&g, w.normals, access.run.count);
-        add_prior_pull(job, &w, access.run, tile_row);
-        if (job->field.lower) {
-            draw_run(job, &w, access.run, tile_row, &g, true);
-        } else {
-            draw_run(job, &w, access.run, tile_row, &g, false);
-        }
-        data->subtract(&access, (const float *)w.change);
-    }
-}
 
 static void scatter(const brg_tile_job *job) {
     /* A pixel's four links average about 5 lambda^2 together. A start wider than its conditional
      * makes phi overshoot, and its peak would pass for the end of the warm-up. */
     const float width = 0.8F;
     const brg_field *field = &job->field;
-    const float from_prior = 5 * field->lambda * field->lambda + LEAST_PRECISION;
-    const workspace w = workspace_of(job);
-    generator g = generator_at(job->key);
+    const float from_prior = 5 * field->lambda * field->lambda + BRG_LEAST_PRECISION;
+    vec *normals = (vec *)job->scratch;
+    generator g = generator_at(job->pass.key);
     for (size_t i = 0; i < job->rows; i++) {
         brg_pixel_run run = job->blur.run;
         run.row += i;
         const size_t first = first_pixel(field, run);
-        random_normals(&g, w.normals, run.count);
+        random_normals(&g, normals, run.count);
         for (size_t j = 0; j < run.count; j++) {
-            const float from_data =
-                job->bands.rows[i][j * (2 * job->bands.reach + 1) + job->bands.reach];
+            const float from_data = diagonal_at(job, i, j);
             vec x =
-                w.normals[j] * (width / __builtin_sqrtf(field->precision * from_data + from_prior));
+                normals[j] * (width / __builtin_sqrtf(field->precision * from_data + from_prior));
             if (field->lower) {
                 const vec lower = splat(field->lower[first + j]);
                 const vec upper = splat(field->upper[first + j]);
@@ -238,19 +32,51 @@ static void scatter(const brg_tile_job *job) {
     }
 }
 
-static void add_prior(const brg_field *field, brg_pixel_run run, double *totals) {
-    const differences d = differences_of(field, run);
-    vec sum = {0};
-    for (ptrdiff_t j = 0; j < (ptrdiff_t)run.count; j++) {
-        const vec x = across_at(&d, j);
-        const vec y = down_at(&d, j);
-        if (field->isotropic) {
-            sum += vec_sqrt(x * x + y * y);
-        } else {
-            sum += vec_abs(x) + vec_abs(y);
+static void update(const brg_tile_job *job) {
+    const brg_field field = job->field;
+    const size_t count = job->blur.run.count;
+    const bool bounded = field.lower != NULL;
+    const relaxation relax = relaxation_for(job->pass.alpha);
+    vec *force = (vec *)job->scratch;
+    vec *change = force + count;
+    vec *normals = change + count;
+    generator g = generator_at(job->pass.key);
+    for (size_t turn = 0; turn < job->rows && !job->pass.interrupted(job->pass.context); turn++) {
+        const size_t tile_row = job->row_order[turn];
+        const run_bands bands = bands_of(job, tile_row);
+        brg_blur_access access = job->blur;
+        access.run.row += tile_row;
+        const size_t first = first_pixel(&field, access.run);
+        BLUR.correlate(&access, (float *)force);
+        random_normals(&g, normals, 2 * count);
+        memset(change, 0, count * sizeof *change);
+        for (size_t k = 0; k < count; k++) {
+            const size_t j = job->col_order[k];
+            const laplace c = {.value = ((const vec *)field.offsets)[first + j] +
+                                        field.centre_coefficients[first + j],
+                               .force = field.precision * (force[j] - band_sum(&bands, j, change)),
+                               .precision = field.precision * diagonal_at(job, tile_row, j),
+                               .rate = field.lambda};
+            conditional limits = {0};
+            if (bounded) {
+                set_limits(&limits, &field, first + j);
+            }
+            const vec move = laplace_move(c, range_of(&field), limits, relax, normals + 2 * j, &g);
+            change[j] = move_pixel(&field, first + j, move, bounded);
         }
+        BLUR.subtract(&access, (const float *)change);
+    }
+}
+
+static void add_prior(const brg_field *field, brg_pixel_run run, double *totals) {
+    const size_t first = first_pixel(field, run);
+    vec sum = {0};
+    for (size_t i = first; i < first + run.count; i++) {
+        sum += vec_abs(((const vec *)field->offsets)[i] + field->centre_coefficients[i]);
     }
     add_lanes(totals, sum);
 }
 
-BRG_DEFINE_KERNELS(brg_gibbs_tile_kernels) = {update, scatter, add_prior};
+static const brg_tile_prior on_pixels = {update, add_prior};
+
+BRG_DEFINE_KERNELS(brg_gibbs_tile_kernels) = {scatter, &on_pixels, &ON_DIFFERENCES};

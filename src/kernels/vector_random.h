@@ -6,7 +6,7 @@
 #define BRG_KERNELS_VECTOR_RANDOM_H
 
 #include "core/random.h"
-#include "kernels/vector.h"
+#include "kernels/vector_math.h"
 
 typedef struct generator {
     uvec state[4];
@@ -49,35 +49,6 @@ INLINE void generator_advance_where(generator *g, ivec condition, const generato
 /* In (0, 1], in steps of 2^-31 near 0. */
 INLINE vec random_uniform(generator *g) {
     return to_float((ivec)(random_bits(g) >> 1)) * 0x1p-31F + 0x1p-32F;
-}
-
-/* The polynomials below are Chebyshev interpolants, good to float32 rounding. They are inlined
- * because a call to a vector library spills the generator's registers on every draw. */
-
-/* For positive normal numbers. */
-INLINE vec vec_log(vec x) {
-    const int32_t root_half = 0x3f3504f3; /* the mantissa goes to [sqrt(1/2), sqrt(2)) */
-    const ivec exponent = ((ivec)x - root_half) >> 23;
-    const vec f = (vec)((uvec)x - ((uvec)exponent << 23)) - 1;
-    const vec f2 = f * f;
-    const vec low = (1 - 0.499999964F * f) + f2 * (0.333341933F - 0.250013522F * f);
-    const vec high = (0.199559334F - 0.165779929F * f) +
-                     f2 * ((0.149774013F - 0.142692582F * f) + 0.0853331305F * f2);
-    return to_float(exponent) * 0.693147181F + f * (low + f2 * f2 * high);
-}
-
-/* Of t quarter turns, for t in [-1, 1]. */
-INLINE vec quarter_sin(vec t) {
-    const vec s = t * t;
-    return t *
-           (1.57079632F +
-            s * (-0.64596376F + s * (0.0796899183F + s * (0.000151671704F * s - 0.00467414384F))));
-}
-
-INLINE vec quarter_cos(vec t) {
-    const vec s = t * t;
-    return 0.999999953F +
-           s * (-1.2336982F + s * (0.253650674F + s * (0.000858134467F * s - 0.0208105152F)));
 }
 
 /* Twice a standard exponential: the squared length of two standard normals. */

@@ -7,10 +7,9 @@
 
 #include "core/arena.h"
 #include "core/array.h"
+#include "core/atom.h"
 #include "core/run.h"
 #include "operators/fourier.h"
-
-#include <stdint.h>
 
 /* In the order of the words of --boundary. `reflect` repeats the edge pixel: c b a | a b c. */
 typedef enum brg_boundary {
@@ -49,23 +48,6 @@ typedef struct brg_circulant {
     /* Whether `input` holds the extended image of the convolution, with the pixels at `output`. */
     bool extended;
 } brg_circulant;
-
-/* Values along one axis: at `first` and on, wrapping round its end. */
-typedef struct brg_profile {
-    size_t first, count;
-    const float *values; /* NULL for ones */
-} brg_profile;
-
-/* An image that is the product of two profiles in one plane, and zero elsewhere. */
-typedef struct brg_atom {
-    size_t plane;
-    brg_profile y, x;
-} brg_atom;
-
-typedef struct brg_entry {
-    uint32_t index;
-    float value;
-} brg_entry;
 
 typedef struct brg_operator brg_operator;
 

@@ -16,6 +16,12 @@ enum {
 /* The histograms count in 32 bits. */
 static const double MOST_DRAWS = 4e9;
 
+static const double PHI_ROUNDING = 1e-6;
+
+/* A run this long whose slowest part has not yet given one effective draw per chain would need
+ * millions of steps more. */
+static const size_t STALLED_STEPS = 1 << 15;
+
 /* Of the time left, so that a deadline still leaves some for sampling. */
 static const double WARM_UP_SHARE = 0.5;
 
@@ -137,7 +143,9 @@ static void assess(brg_driver *d) {
     brg_monitor_close_batch(&d->monitor);
     const brg_average phi =
         brg_series_average(&d->phi, 0, brg_series_length(&d->phi), LEAST_GROUPS / 2);
-    d->phi_ess = phi.variance > 0 ? phi.variance / (phi.error * phi.error) : 0;
+    /* A huge constant part leaves only float32 rounding to vary, and that says nothing. */
+    const bool resolved = sqrt(phi.variance) > PHI_ROUNDING * phi.mean;
+    d->phi_ess = resolved ? phi.variance / (phi.error * phi.error) : INFINITY;
     d->mixing = brg_assess_mixing(&d->monitor, d->scratch);
     /* Phi is a sum of squares, so it is held to the standard of the variances. */
     d->reached = fmin(brg_mixing_reached(&d->mixing, chain_count(d)), 4 * d->phi_ess);
@@ -212,7 +220,9 @@ static brg_status sample(brg_driver *d) {
         assess(d);
         d->has_results = d->monitor.batches.count >= 2;
         const bool enough = has_enough_draws(d);
-        const bool stopped = d->run->interrupted ||
+        d->stalled = steps_recorded(d) >= STALLED_STEPS &&
+                     d->reached < fmin((double)chain_count(d), d->goal.ess);
+        const bool stopped = d->stalled || d->run->interrupted ||
                              (d->has_results && brg_run_should_stop(d->run)) ||
                              (double)(steps_recorded(d) * chain_count(d)) > MOST_DRAWS;
         BRG_TRY(judge(d, enough || stopped));

@@ -26,7 +26,7 @@ typedef struct brg_driver {
     size_t warm_up; /* steps that were discarded */
 
     bool has_results; /* false if interrupted too early; then ignore what follows */
-    bool converged, self_check_failed;
+    bool converged, self_check_failed, stalled;
     double reached; /* the ESS that the weakest requirement vouches for */
     brg_mixing mixing;
     double phi_ess;

@@ -2,7 +2,7 @@
 #ifndef BRG_SAMPLE_SAMPLER_H
 #define BRG_SAMPLE_SAMPLER_H
 
-#include "model/model.h"
+#include "sample/strengths.h"
 #include "summarize/chains.h"
 
 #include <stdint.h>
@@ -39,6 +39,7 @@ typedef struct brg_sampler_start {
     size_t chains;
     uint64_t seed;
     brg_run *run;
+    bool pixels_only; /* no moves of whole blocks, for measuring what they gain */
 } brg_sampler_start;
 
 /* Whether a sampler exists for the model. */

@@ -1,8 +1,10 @@
 #include "summarize/chains.h"
 
 brg_status brg_chains_allocate(brg_chains *chains, brg_arena *arena) {
+    const size_t enough =
+        chains->widest > 0 ? brg_min(chains->count, chains->widest) : chains->count;
     chains->isa = brg_isa_best();
-    while (chains->isa > BRG_ISA_BASELINE && brg_isa_width(chains->isa - 1) >= chains->count) {
+    while (chains->isa > BRG_ISA_BASELINE && brg_isa_width(chains->isa - 1) >= enough) {
         chains->isa--; /* a wider vector would only cost memory */
     }
     chains->width = brg_isa_width(chains->isa);

@@ -10,8 +10,9 @@
  * Chains lie in bundles of `width`, one to a vector lane; spare lanes run but are never read. */
 typedef struct brg_chains {
     brg_grid grid;
-    brg_window frame; /* the part that results report */
-    size_t count, width, bundles;
+    brg_window frame;     /* the part that results report */
+    size_t count, widest; /* the latter limits the width, unless it is 0 */
+    size_t width, bundles;
     brg_isa isa;
     const double *centre;
     double scale, lower, upper;

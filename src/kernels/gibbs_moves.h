@@ -1,0 +1,50 @@
+/* Gibbs sampling along any list of directions, through their sparse columns. */
+#ifndef BRG_KERNELS_GIBBS_MOVES_H
+#define BRG_KERNELS_GIBBS_MOVES_H
+
+#include "core/atom.h"
+#include "kernels/field.h"
+#include "kernels/isa.h"
+
+/* A direction, and what a unit step along it adds to the whitened data and to the coefficients. */
+typedef struct brg_move {
+    brg_atom atom;
+    const brg_entry *data; /* NULL if it is not stored */
+    const brg_entry *prior;
+    uint32_t data_count, prior_count;
+    float data_norm; /* the sum of the squared entries */
+    /* It changes one coefficient, which is a group by itself and which no later move changes. */
+    bool alone;
+} brg_move;
+
+/* Arrays other than `weights` hold a vector of chains per element. */
+typedef struct brg_move_state {
+    brg_field field;
+    const float *weights; /* of the prior's groups */
+    float *residual;      /* whitened data - Ax */
+    float *coefficients;  /* the prior's transform of the offsets */
+    float *links;         /* the mixture's precision for each group */
+} brg_move_state;
+
+typedef struct brg_move_job {
+    brg_move_state state;
+    brg_pass pass;
+    const brg_move *moves;
+    size_t count;
+    /* Computes a column that is not stored. Takes the pass's context. */
+    const brg_entry *(*expand)(void *context, const brg_move *move);
+} brg_move_job;
+
+typedef struct brg_gibbs_move_kernels {
+    /* Draws every group's link. Moves that are not alone need them. */
+    void (*draw_links)(const brg_move_state *state, brg_random_key key);
+    void (*run)(const brg_move_job *job);
+    /* Rebuilds a signal from its first pixel and its differences, the coefficients. */
+    void (*integrate)(const brg_move_state *state);
+    /* Adds J to each lane's total. */
+    void (*add_prior)(const brg_move_state *state, double *totals);
+} brg_gibbs_move_kernels;
+
+BRG_DECLARE_KERNELS(brg_gibbs_move_kernels)
+
+#endif

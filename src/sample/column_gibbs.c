@@ -1,0 +1,178 @@
+#include "kernels/moments.h"
+#include "sample/columns.h"
+#include "sample/gibbs.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Every pixel may share data with every other, so threads can only take different chains.
+ * Half-width vectors give the default chains two threads, and keep a scan's residual in the cache.
+ */
+enum { WIDEST_VECTOR = 8 };
+
+typedef struct column_gibbs {
+    brg_gibbs gibbs;
+    const brg_gibbs_move_kernels *kernels;
+    brg_move_plan plan;
+    brg_column_builder data_columns;
+    size_t data_count, coefficient_count;
+    float *weights;
+    float *residuals, *coefficients, *links; /* [bundle][element][lane]; links may be NULL */
+    double *image, *product, *sums;
+} column_gibbs;
+
+static brg_move_state state_of(const column_gibbs *c, size_t bundle) {
+    const size_t lanes = bundle * c->gibbs.base.chains.width;
+    return (brg_move_state){.field = brg_gibbs_field(&c->gibbs, bundle),
+                            .weights = c->weights,
+                            .residual = c->residuals + lanes * c->data_count,
+                            .coefficients = c->coefficients + lanes * c->coefficient_count,
+                            .links = c->links ? c->links + lanes * c->gibbs.field.groups : NULL};
+}
+
+/* Recomputes a lane's residual and coefficients in double precision, and copies them to the `lanes`
+ * from it on. Operators that offer columns cannot fail. */
+static void refresh_lanes(const column_gibbs *c, size_t bundle, size_t lane, size_t lanes) {
+    const brg_model *model = c->gibbs.model;
+    const brg_chains *chains = &c->gibbs.base.chains;
+    const size_t width = chains->width;
+    const brg_move_state state = state_of(c, bundle);
+    const size_t pixels = brg_grid_count(chains->grid);
+    for (size_t i = 0; i < pixels; i++) {
+        c->image[i] = state.field.offsets[i * width + lane];
+    }
+    model->prior.transform->forward(model->prior.transform, c->image, c->product);
+    for (size_t i = 0; i < c->coefficient_count * lanes; i++) {
+        state.coefficients[i / lanes * width + lane + i % lanes] = (float)c->product[i / lanes];
+    }
+    for (size_t i = 0; i < pixels; i++) {
+        c->image[i] = chains->centre[i] + chains->scale * c->image[i];
+    }
+    model->op->forward(model->op, c->image, c->product);
+    for (size_t i = 0; i < c->data_count; i++) {
+        const double residual =
+            sqrt(model->noise.weights[i]) * (model->noise.data[i] - c->product[i]);
+        for (size_t copy = lane; copy < lane + lanes; copy++) {
+            state.residual[i * width + copy] = (float)(residual / c->gibbs.data_unit);
+        }
+    }
+}
+
+static void refresh(const column_gibbs *c) {
+    const brg_chains *chains = &c->gibbs.base.chains;
+    const size_t alike = c->gibbs.sweeps == 1 ? chains->width : 1; /* all begin at the centre */
+    for (size_t lane = 0;
+         lane < chains->bundles * chains->width && !brg_run_interrupted(c->gibbs.run, 0);
+         lane += alike) {
+        refresh_lanes(c, lane / chains->width, lane % chains->width, alike);
+    }
+}
+
+static const brg_entry *expand(void *context, const brg_move *move) {
+    const brg_gibbs_worker *worker = context;
+    const column_gibbs *c = (const column_gibbs *)worker->gibbs;
+    uint32_t count = 0;
+    return brg_build_column(&c->data_columns, worker->index, &move->atom, &count);
+}
+
+static void sweep_bundle(void *context, size_t bundle, size_t index) {
+    const column_gibbs *c = context;
+    brg_gibbs_worker worker = {&c->gibbs, index};
+    brg_move_job job = {.state = state_of(c, bundle),
+                        .pass = brg_gibbs_pass(&worker, BRG_RANDOM_SWEEP, bundle, 0),
+                        .expand = expand};
+    if (c->links) {
+        c->kernels->draw_links(&job.state, job.pass.key);
+    }
+    for (const brg_stage *stage = c->plan.stages; stage < c->plan.stages + c->plan.count; stage++) {
+        job.moves = stage->moves;
+        job.count = stage->count;
+        for (size_t repeat = 0; repeat < stage->repeats; repeat++) {
+            job.pass.key.site++;
+            c->kernels->run(&job);
+        }
+        if (stage->steps) {
+            c->kernels->integrate(&job.state);
+        }
+    }
+}
+
+/* The first sweep, with draws of its own for each chain, is what sets them apart. */
+static void step(brg_sampler *sampler, brg_pace pace) {
+    column_gibbs *c = (column_gibbs *)sampler;
+    if (brg_gibbs_begin_sweep(&c->gibbs, pace)) {
+        refresh(c);
+    }
+    if (!c->gibbs.run->interrupted) {
+        brg_pool_run(c->gibbs.run->pool, sampler->chains.bundles, sweep_bundle, c);
+    }
+}
+
+static void measure_bundle(void *context, size_t bundle, size_t worker) {
+    enum { FLOAT_SUM_LENGTH = 512 };
+    const column_gibbs *c = context;
+    const brg_chains *chains = &c->gibbs.base.chains;
+    const brg_move_state state = state_of(c, bundle);
+    double *misfits = c->sums + bundle * chains->width;
+    for (size_t at = 0; at < c->data_count; at += FLOAT_SUM_LENGTH) {
+        brg_moment_kernels_for(chains->isa)
+            ->add_squares(state.residual + at * chains->width,
+                          brg_min(FLOAT_SUM_LENGTH, c->data_count - at), misfits);
+    }
+    c->kernels->add_prior(&state, misfits + chains->bundles * chains->width);
+    brg_run_interrupted(c->gibbs.run, worker);
+}
+
+static void measure(brg_sampler *sampler, brg_energy *each_chain) {
+    column_gibbs *c = (column_gibbs *)sampler;
+    memset(c->sums, 0, 2 * sampler->chains.bundles * sampler->chains.width * sizeof *c->sums);
+    brg_pool_run(c->gibbs.run->pool, sampler->chains.bundles, measure_bundle, c);
+    brg_gibbs_collect(&c->gibbs, c->sums, 1, each_chain);
+}
+
+static brg_status prepare_moves(column_gibbs *c, brg_arena *arena, const brg_sampler_start *start) {
+    const brg_model *model = start->model;
+    const size_t groups = c->gibbs.field.groups;
+    float *whitening = BRG_NEW(arena, float, c->data_count);
+    c->weights = BRG_NEW(arena, float, groups);
+    BRG_TRY(brg_arena_status(arena));
+    for (size_t i = 0; i < c->data_count; i++) {
+        whitening[i] = (float)(sqrt(model->noise.weights[i]) * c->gibbs.base.chains.scale /
+                               c->gibbs.data_unit);
+    }
+    for (size_t i = 0; i < groups; i++) {
+        c->weights[i] = model->prior.weights ? (float)model->prior.weights[i] : 1;
+    }
+    brg_column_builder prior_columns;
+    BRG_TRY(brg_column_builder_init(&c->data_columns, arena, start->run, model->op, whitening));
+    BRG_TRY(
+        brg_column_builder_init(&prior_columns, arena, start->run, model->prior.transform, NULL));
+    BRG_TRY(brg_plan_moves(&c->plan, arena, start));
+    return brg_fill_columns(&c->plan, arena, start->run, &c->data_columns, &prior_columns);
+}
+
+brg_status brg_column_gibbs_new(brg_arena *arena, const brg_sampler_start *start,
+                                brg_sampler **sampler) {
+    const brg_model *model = start->model;
+    column_gibbs *c = BRG_NEW(arena, column_gibbs, 1);
+    BRG_TRY(brg_arena_status(arena));
+    BRG_TRY(brg_gibbs_init(&c->gibbs, arena, start, WIDEST_VECTOR));
+    *sampler = &c->gibbs.base;
+    (*sampler)->step = step;
+    (*sampler)->measure = measure;
+    const brg_chains *chains = &c->gibbs.base.chains;
+    const size_t lanes = chains->bundles * chains->width;
+    c->kernels = brg_gibbs_move_kernels_for(chains->isa);
+    c->data_count = brg_grid_count(model->op->output);
+    c->coefficient_count = brg_grid_count(model->prior.transform->output);
+    BRG_TRY(prepare_moves(c, arena, start));
+    c->residuals = BRG_NEW(arena, float, (c->data_count * lanes));
+    c->coefficients = BRG_NEW(arena, float, (c->coefficient_count * lanes));
+    if (!c->plan.stages[0].moves[0].alone) {
+        c->links = BRG_NEW(arena, float, (c->gibbs.field.groups * lanes));
+    }
+    c->image = BRG_NEW(arena, double, brg_grid_count(chains->grid));
+    c->product = BRG_NEW(arena, double, brg_max(c->data_count, c->coefficient_count));
+    c->sums = BRG_NEW(arena, double, 2 * lanes);
+    return brg_arena_status(arena);
+}

@@ -1,0 +1,207 @@
+#include "sample/columns.h"
+
+#include <math.h>
+#include <string.h>
+
+/* 800 MB */
+static const double MOST_STORED_ENTRIES = 1e8;
+
+/* Entries that cancel leave this much, relative to the largest term. */
+static const float ROUNDING = 3e-7F;
+
+enum { MOVES_PER_TASK = 16 };
+
+typedef struct brg_column_scratch {
+    _Alignas(64) brg_entry *pixel; /* one pixel's column */
+    brg_entry *result;
+    double *sums; /* for each output; all zero between calls */
+    bool *listed; /* likewise */
+} scratch;
+
+brg_status brg_column_builder_init(brg_column_builder *builder, brg_arena *arena, brg_run *run,
+                                   const brg_operator *op, const float *factors) {
+    const size_t workers = brg_pool_size(run->pool);
+    const size_t outputs = brg_grid_count(op->output);
+    *builder = (brg_column_builder){op, factors, BRG_NEW(arena, scratch, workers)};
+    for (size_t i = 0; builder->scratch && i < workers; i++) {
+        builder->scratch[i] = (scratch){.pixel = BRG_NEW(arena, brg_entry, op->column_capacity),
+                                        .result = BRG_NEW(arena, brg_entry, outputs + 1),
+                                        .sums = BRG_NEW(arena, double, outputs),
+                                        .listed = BRG_NEW(arena, bool, outputs)};
+    }
+    return brg_arena_status(arena);
+}
+
+typedef struct gathering {
+    const brg_operator *op;
+    const scratch *s;
+    size_t listed;
+    float largest;
+} gathering;
+
+static inline void add_pixel(gathering *g, size_t pixel, float weight) {
+    const scratch s = *g->s;
+    const size_t count = weight != 0 ? g->op->column(g->op, pixel, s.pixel) : 0;
+    size_t listed = g->listed;
+    float largest = g->largest;
+    for (size_t k = 0; k < count; k++) {
+        const uint32_t index = s.pixel[k].index;
+        const float term = weight * s.pixel[k].value;
+        s.result[listed].index = index;
+        listed += !s.listed[index];
+        s.listed[index] = true;
+        s.sums[index] += term;
+        largest = fabsf(term) > largest ? fabsf(term) : largest;
+    }
+    g->listed = listed;
+    g->largest = largest;
+}
+
+static size_t add_up_pixels(const brg_operator *op, const scratch *s, const brg_atom *atom) {
+    gathering g = {op, s, 0, 0};
+    BRG_FOR_ATOM(atom, op->input, pixel, value, add_pixel(&g, pixel, value));
+    for (size_t k = 0; k < g.listed; k++) {
+        const uint32_t index = s->result[k].index;
+        const float sum = (float)s->sums[index];
+        s->result[k].value = fabsf(sum) > ROUNDING * g.largest ? sum : 0;
+        s->sums[index] = 0;
+        s->listed[index] = false;
+    }
+    return g.listed;
+}
+
+static size_t pixels_in(const brg_atom *atom) {
+    return atom->y.count * atom->x.count;
+}
+
+const brg_entry *brg_build_column(const brg_column_builder *builder, size_t worker,
+                                  const brg_atom *atom, uint32_t *count) {
+    const brg_operator *op = builder->op;
+    const scratch *s = &builder->scratch[worker];
+    const bool plain_pixel = pixels_in(atom) == 1 && !atom->y.values && !atom->x.values;
+    const size_t pixel =
+        (atom->plane * op->input.rows + atom->y.first) * op->input.cols + atom->x.first;
+    const size_t found = plain_pixel ? op->column(op, pixel, s->pixel) : add_up_pixels(op, s, atom);
+    const brg_entry *from = plain_pixel ? s->pixel : s->result;
+    uint32_t kept = 0;
+    for (size_t k = 0; k < found; k++) {
+        const float value =
+            from[k].value * (builder->factors ? builder->factors[from[k].index] : 1);
+        s->result[kept] = (brg_entry){from[k].index, value};
+        kept += value != 0;
+    }
+    *count = kept;
+    return s->result;
+}
+
+/* Untouched pages cost nothing, so a store can reserve a bound and fill only what it needs. */
+typedef struct store {
+    const brg_column_builder *builder;
+    brg_entry *entries;
+    size_t capacity;
+    atomic_size_t used;
+} store;
+
+static double entries_at_most(const brg_operator *op, const brg_atom *atom) {
+    return fmin((double)pixels_in(atom) * (double)op->column_capacity,
+                (double)brg_grid_count(op->output));
+}
+
+static const brg_entry *keep(store *s, const brg_entry *entries, size_t count) {
+    const size_t start = atomic_fetch_add(&s->used, count);
+    return start + count <= s->capacity
+               ? memcpy(s->entries + start, entries, count * sizeof *entries)
+               : NULL;
+}
+
+static float squared_norm(const brg_entry *entries, size_t count) {
+    double sum = 0;
+    for (size_t k = 0; k < count; k++) {
+        sum += (double)entries[k].value * entries[k].value;
+    }
+    return (float)sum;
+}
+
+typedef struct filling {
+    brg_run *run;
+    store data, prior;
+    brg_move *moves; /* in hand */
+    size_t count;
+} filling;
+
+static void fill_moves(void *context, size_t index, size_t worker) {
+    filling *f = context;
+    const size_t end = brg_min((index + 1) * MOVES_PER_TASK, f->count);
+    for (size_t i = index * MOVES_PER_TASK; i < end && !brg_run_interrupted(f->run, worker); i++) {
+        brg_move *move = &f->moves[i];
+        const brg_entry *entries =
+            brg_build_column(f->data.builder, worker, &move->atom, &move->data_count);
+        move->data_norm = squared_norm(entries, move->data_count);
+        move->data = keep(&f->data, entries, move->data_count);
+        if (!move->prior) {
+            entries = brg_build_column(f->prior.builder, worker, &move->atom, &move->prior_count);
+            move->prior = keep(&f->prior, entries, move->prior_count);
+        }
+    }
+}
+
+/* From the coarse end, a stretch at a time, so that the threads spend the budget in order. */
+static void fill_stage(filling *f, const brg_stage *stage) {
+    const size_t stretch = 1 + stage->count / 16;
+    for (size_t end = stage->count; end > 0; end -= f->count) {
+        f->count = brg_min(stretch, end);
+        f->moves = stage->moves + end - f->count;
+        brg_pool_run(f->run->pool, brg_divide_up(f->count, MOVES_PER_TASK), fill_moves, f);
+    }
+}
+
+static brg_status fill_steps(const brg_stage *stage, brg_arena *arena,
+                             const brg_column_builder *data) {
+    const size_t outputs = brg_grid_count(data->op->output);
+    brg_entry *table = BRG_NEW(arena, brg_entry, (stage->count * outputs));
+    double *sums = BRG_NEW(arena, double, outputs);
+    BRG_TRY(brg_arena_status(arena));
+    for (size_t i = stage->count; i-- > 0;) {
+        uint32_t count = 0;
+        const brg_entry *pixel =
+            brg_build_column(data, 0, &(brg_atom){.y.count = 1, .x = {i + 1, 1, NULL}}, &count);
+        for (size_t k = 0; k < count; k++) {
+            sums[pixel[k].index] += pixel[k].value;
+        }
+        for (size_t k = 0; k < outputs; k++) {
+            table[i * outputs + k] = (brg_entry){(uint32_t)k, (float)sums[k]};
+        }
+    }
+    for (brg_move *move = stage->moves; move < stage->moves + stage->count; move++) {
+        move->data = table + move->atom.x.first * outputs;
+        move->data_count = (uint32_t)outputs;
+        move->data_norm = squared_norm(move->data, outputs);
+    }
+    return BRG_OK;
+}
+
+brg_status brg_fill_columns(brg_move_plan *plan, brg_arena *arena, brg_run *run,
+                            const brg_column_builder *data, const brg_column_builder *prior) {
+    double data_entries = 0;
+    double prior_entries = 0;
+    for (const brg_stage *stage = plan->stages; stage < plan->stages + plan->count; stage++) {
+        for (const brg_move *move = stage->moves; move < stage->moves + stage->count; move++) {
+            data_entries += entries_at_most(data->op, &move->atom);
+            prior_entries += move->prior ? 0 : entries_at_most(prior->op, &move->atom);
+        }
+    }
+    filling f = {.run = run,
+                 .data = {data, .capacity = (size_t)fmin(data_entries, MOST_STORED_ENTRIES)},
+                 .prior = {prior, .capacity = (size_t)prior_entries}};
+    f.data.entries = BRG_NEW(arena, brg_entry, f.data.capacity);
+    f.prior.entries = BRG_NEW(arena, brg_entry, f.prior.capacity);
+    BRG_TRY(brg_arena_status(arena));
+    for (size_t i = plan->count; i-- > 0;) {
+        if (plan->stages[i].steps) {
+            BRG_TRY(fill_steps(&plan->stages[i], arena, data));
+        } else {
+            fill_stage(&f, &plan->stages[i]);
+        }
+    }
+    return BRG_OK;
+}

@@ -1,0 +1,28 @@
+/* The directions along which the column sampler moves. */
+#ifndef BRG_SAMPLE_MOVES_H
+#define BRG_SAMPLE_MOVES_H
+
+#include "kernels/gibbs_moves.h"
+#include "sample/sampler.h"
+
+enum { BRG_MAX_STAGES = 40 };
+
+/* Moves of one kind and size, and how often a sweep runs through them. */
+typedef struct brg_stage {
+    brg_move *moves;
+    size_t count, repeats;
+    /* Each move raises all of a signal past one pixel. Its atom names that pixel but is empty, and
+     * the signal is rebuilt from its differences afterwards, which keeps the cost linear. */
+    bool steps;
+} brg_stage;
+
+/* The finest first. Moves that are alone come last. */
+typedef struct brg_move_plan {
+    brg_stage stages[BRG_MAX_STAGES];
+    size_t count;
+} brg_move_plan;
+
+/* Sets each move's atom, and for a move along the prior's basis its column there. */
+brg_status brg_plan_moves(brg_move_plan *plan, brg_arena *arena, const brg_sampler_start *start);
+
+#endif

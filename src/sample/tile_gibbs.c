@@ -1,0 +1,142 @@
+#include "sample/gibbs.h"
+#include "sample/residuals.h"
+
+#include <string.h>
+
+typedef struct tile_gibbs {
+    brg_gibbs gibbs;
+    const brg_tile_prior *prior;
+    brg_residuals *residuals;
+    const brg_tiling *tiling;
+    uint32_t *row_orders[2], *col_orders[2]; /* for the largest tiles, and those one shorter */
+    float *scratch;
+    size_t scratch_size;
+    double *partial_sums; /* for each tile */
+    size_t colour;        /* being worked on */
+} tile_gibbs;
+
+static void work_on_tile(const tile_gibbs *g, brg_tile tile, size_t index, brg_purpose purpose,
+                         void (*kernel)(const brg_tile_job *)) {
+    const brg_window largest = brg_largest_tile(g->tiling);
+    brg_gibbs_worker worker = {&g->gibbs, index};
+    for (size_t bundle = 0;
+         bundle < g->gibbs.base.chains.bundles && !brg_run_interrupted(g->gibbs.run, index);
+         bundle++) {
+        const brg_tile_job job = {.field = brg_gibbs_field(&g->gibbs, bundle),
+                                  .pass = brg_gibbs_pass(&worker, purpose, bundle, tile.index),
+                                  .blur = brg_residuals_access(g->residuals, tile, bundle, index),
+                                  .rows = tile.window.rows,
+                                  .bands = brg_residuals_bands(g->residuals, tile),
+                                  .row_order = g->row_orders[largest.rows - tile.window.rows],
+                                  .col_order = g->col_orders[largest.cols - tile.window.cols],
+                                  .scratch = g->scratch + index * g->scratch_size};
+        kernel(&job);
+    }
+}
+
+static void scatter_tile(void *context, size_t index, size_t worker) {
+    const tile_gibbs *g = context;
+    work_on_tile(g, brg_tile_at(g->tiling, index), worker, BRG_RANDOM_START,
+                 brg_gibbs_tile_kernels_for(g->gibbs.base.chains.isa)->scatter);
+}
+
+static void update_tile(void *context, size_t index, size_t worker) {
+    const tile_gibbs *g = context;
+    work_on_tile(g, brg_colour_tile(g->tiling, g->colour, index), worker, BRG_RANDOM_SWEEP,
+                 g->prior->update);
+}
+
+/* Counts with the bits reversed, so that consecutive sites lie far apart. */
+static void scattered_order(uint32_t *order, size_t count) {
+    size_t filled = 1;
+    order[0] = 0;
+    for (size_t stride = (size_t)1 << 31; stride > 0; stride /= 2) {
+        for (size_t i = 0, earlier = filled; i < earlier; i++) {
+            if (order[i] + stride < count) {
+                order[filled++] = order[i] + (uint32_t)stride;
+            }
+        }
+    }
+}
+
+/* A new order in every sweep forgets the start fastest. Under one fixed order the errors of
+ * successive sweeps cancel, and averages need a quarter of the sweeps. A raster would be fixed too,
+ * but leaves stripes at the zeros of a blur's spectrum for hundreds of sweeps. */
+static void choose_order(const tile_gibbs *g, brg_pace pace, uint32_t *order, size_t count,
+                         uint32_t axis) {
+    if (pace == BRG_PACE_SETTLE) {
+        const brg_random_key key = {g->gibbs.seed, BRG_RANDOM_ORDER, 0, g->gibbs.sweeps, axis};
+        brg_random_order(key, order, count);
+    } else {
+        scattered_order(order, count);
+    }
+}
+
+static void step(brg_sampler *sampler, brg_pace pace) {
+    tile_gibbs *g = (tile_gibbs *)sampler;
+    if (brg_gibbs_begin_sweep(&g->gibbs, pace)) {
+        brg_residuals_refresh(g->residuals);
+    }
+    const brg_window largest = brg_largest_tile(g->tiling);
+    for (size_t shorter = 0; shorter < 2; shorter++) {
+        choose_order(g, pace, g->row_orders[shorter], largest.rows - shorter, 0);
+        choose_order(g, pace, g->col_orders[shorter], largest.cols - shorter, 1);
+    }
+    for (g->colour = 0; g->colour < BRG_TILE_COLOURS; g->colour++) {
+        brg_pool_run(g->gibbs.run->pool, brg_colour_count(g->tiling, g->colour), update_tile, g);
+    }
+}
+
+static void measure_tile(void *context, size_t index, size_t worker) {
+    const tile_gibbs *g = context;
+    const brg_chains *chains = &g->gibbs.base.chains;
+    const brg_tile tile = brg_tile_at(g->tiling, index);
+    const size_t lanes = chains->bundles * chains->width;
+    double *misfits = g->partial_sums + 2 * index * lanes;
+    memset(misfits, 0, 2 * lanes * sizeof *misfits);
+    for (size_t bundle = 0; bundle < chains->bundles; bundle++) {
+        const brg_field field = brg_gibbs_field(&g->gibbs, bundle);
+        double *totals = misfits + bundle * chains->width;
+        brg_residuals_add_misfit(g->residuals, bundle, index, brg_tile_count(g->tiling), totals);
+        for (size_t i = 0; i < tile.window.rows; i++) {
+            const brg_pixel_run run = {tile.plane, tile.window.top + i, tile.window.left,
+                                       tile.window.cols};
+            g->prior->add_prior(&field, run, totals + lanes);
+        }
+    }
+    brg_run_interrupted(g->gibbs.run, worker);
+}
+
+static void measure(brg_sampler *sampler, brg_energy *each_chain) {
+    tile_gibbs *g = (tile_gibbs *)sampler;
+    brg_pool_run(g->gibbs.run->pool, brg_tile_count(g->tiling), measure_tile, g);
+    brg_gibbs_collect(&g->gibbs, g->partial_sums, brg_tile_count(g->tiling), each_chain);
+}
+
+brg_status brg_tile_gibbs_new(brg_arena *arena, const brg_sampler_start *start,
+                              brg_sampler **sampler) {
+    tile_gibbs *g = BRG_NEW(arena, tile_gibbs, 1);
+    BRG_TRY(brg_arena_status(arena));
+    BRG_TRY(brg_gibbs_init(&g->gibbs, arena, start, 0));
+    *sampler = &g->gibbs.base;
+    (*sampler)->step = step;
+    (*sampler)->measure = measure;
+    const brg_chains *chains = &g->gibbs.base.chains;
+    const brg_gibbs_tile_kernels *kernels = brg_gibbs_tile_kernels_for(chains->isa);
+    g->prior =
+        brg_prior_is_on_pixels(&start->model->prior) ? kernels->on_pixels : kernels->on_differences;
+    BRG_TRY(brg_residuals_new(arena, start->run, start->model, chains, &g->residuals));
+    g->tiling = brg_residuals_tiling(g->residuals);
+    const size_t tiles = brg_tile_count(g->tiling);
+    const brg_window largest = brg_largest_tile(g->tiling);
+    for (size_t shorter = 0; shorter < 2; shorter++) {
+        g->row_orders[shorter] = BRG_NEW(arena, uint32_t, largest.rows);
+        g->col_orders[shorter] = BRG_NEW(arena, uint32_t, largest.cols);
+    }
+    g->scratch_size = brg_tile_scratch(largest.rows, largest.cols) * chains->width;
+    g->scratch = BRG_NEW(arena, float, brg_pool_size(start->run->pool) * g->scratch_size);
+    g->partial_sums = BRG_NEW(arena, double, 2 * tiles * chains->bundles * chains->width);
+    BRG_TRY(brg_arena_status(arena));
+    brg_pool_run(start->run->pool, tiles, scatter_tile, g);
+    return BRG_OK;
+}
