@@ -4,6 +4,7 @@ import ctypes
 from typing import Any
 
 import numpy as np
+import numpy.ma  # now, since Python can lose a Ctrl-C that falls into a lazy import
 from numpy.typing import NDArray
 
 from ._library import MAX_RANK, Array, FileInfo, Owner, StrPath, encode, library

@@ -1,11 +1,12 @@
 """The C API, as declared in bregma.h and io.h. ctypes releases the GIL during every call."""
 
 import ctypes as c
+import functools
 import itertools
 import keyword
+import operator
 import os
 import re
-import weakref
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -110,8 +111,10 @@ class Owner:
 
     def __init__(self, held: Any, free: Callable[[Any], None]) -> None:
         self._as_parameter_ = held
-        # Exit handlers and daemon threads may still be using the object.
-        weakref.finalize(self, free, held).atexit = False
+        self._free = functools.partial(free, held)
+
+    # Runs no Python code, in which a Ctrl-C would be raised only to be swallowed.
+    __del__ = property(operator.attrgetter("_free"))
 
     @property
     def held(self) -> Any:

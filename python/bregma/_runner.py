@@ -6,8 +6,8 @@ runs no signal handlers, and its callbacks hand their work to the calling thread
 thus also run on the thread that they were called from.
 """
 
+import _thread
 import queue
-import threading
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -37,6 +37,8 @@ class _Run:
         self.tasks: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
         self.replies: queue.SimpleQueue[None] = queue.SimpleQueue()
         self.abandoned = False
+        self.working = _thread.allocate_lock()
+        self.working.acquire()
 
     def work(self, command: Command) -> None:
         """The library's thread. Its locals keep the callbacks alive for as long as C uses them."""
@@ -54,6 +56,7 @@ class _Run:
         except Exception as failure:
             self.failure = failure
         finally:
+            self.working.release()
             self.tasks.put(None)
 
     def report(self, pointer: Any, _: None) -> bool:
@@ -92,15 +95,14 @@ def run(
 ) -> Owner:
     """Gives the brg_result."""
     state = _Run(new_job(settings), listener, operator)
-    worker = threading.Thread(target=state.work, args=(command,), name="bregma", daemon=True)
     try:
-        worker.start()
+        # Unlike threading.Thread, this leaves no finaliser behind that could swallow a Ctrl-C.
+        _thread.start_new_thread(state.work, (command,))
         state.serve()
     finally:
         state.abandoned = True
         state.replies.put(None)
-        if worker.is_alive():
-            worker.join(_PATIENCE_SECONDS)
+        state.working.acquire(timeout=_PATIENCE_SECONDS)
     if state.failure:
         raise state.failure
     return state.result

@@ -1,12 +1,14 @@
 """The Python package: progress, interrupts, threads and processes."""
 
 import _thread
+import gc
 import io
 import multiprocessing
 import os
 import signal
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -44,7 +46,8 @@ def ctrl_c():
 @pytest.mark.parametrize("by_signal", [True, False])
 def test_an_interrupt_stops_the_run_and_the_next_one_works(ctrl_c, by_signal):
     expected = sample(1).mean
-    for delay in (0.001, 0.03, 0.1, 0.25):
+    threads = set(os.listdir("/proc/self/task"))
+    for delay in (0.03, 0.1, 0.25):
         seen = []
         timer = threading.Timer(delay, ctrl_c if by_signal else _thread.interrupt_main)
         with pytest.raises(KeyboardInterrupt):
@@ -52,22 +55,28 @@ def test_an_interrupt_stops_the_run_and_the_next_one_works(ctrl_c, by_signal):
             MODEL.sample(**ENDLESS, progress=seen.append)
         timer.join()
         assert all(state.seconds < ENDLESS["max_seconds"] / 2 for state in seen)
-    for worker in (thread for thread in threading.enumerate() if thread.name == "bregma"):
-        worker.join(ENDLESS["max_seconds"] / 2)
-        assert not worker.is_alive()
+    deadline = time.monotonic() + ENDLESS["max_seconds"] / 2
+    while set(os.listdir("/proc/self/task")) - threads:
+        assert time.monotonic() < deadline, "the library is still running"
+        time.sleep(0.01)
     assert_array_equal(sample(1).mean, expected)
 
 
-def test_no_interrupt_is_lost_among_an_operators_calls(ctrl_c):
-    identity = LinearOperator((Y.size, Y.size), np.copy, np.copy, dtype=float)
-    model = bg.Model(Y, identity, bg.Gaussian(2), bg.TV(0.2), shape=Y.shape)
-    for delay in np.random.default_rng(0).uniform(0, 0.01, 100):
-        timer = threading.Timer(delay, ctrl_c)
-        with pytest.raises(KeyboardInterrupt):
-            timer.start()
-            for _ in range(1000):
-                model.map(tol=1e-12)
-        timer.join()
+@pytest.mark.parametrize("own_operator", [False, True])
+def test_no_interrupt_is_lost_wherever_it_falls(own_operator):
+    identity = LinearOperator((8, 8), np.copy, np.copy, dtype=float)
+    gc.collect()  # other code's finalisers may swallow an interrupt
+    before = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        for delay in np.random.default_rng(0).uniform(1e-4, 3e-3, 300):
+            with pytest.raises(KeyboardInterrupt):
+                signal.setitimer(signal.ITIMER_REAL, delay)
+                for _ in range(1000):
+                    operator = identity if own_operator else None
+                    bg.Model(Y[0, :8], operator, bg.Gaussian(2), bg.TV(0.2)).map()
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)
 
 
 def test_a_listener_gets_the_progress_and_can_stop_the_run():
