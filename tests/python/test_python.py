@@ -169,7 +169,7 @@ def test_options_of_a_call_override_the_model_for_that_call():
         (lambda: bg.Model("no--such --file.png"), ValueError, "no--such --file.png"),
         (lambda: bg.Model(Y, PSF), TypeError, r"Blur\(psf\)"),
         (lambda: bg.Model(Y, noise=bg.TV()), TypeError, "Gaussian"),
-        (lambda: bg.Model(Y, shape=Y.shape), TypeError, "shape"),
+        (lambda: bg.Model(Y, shape=Y.shape).map(), ValueError, "shape"),
         (lambda: bg.Model(Y, noise=bg.Gaussian(1), sigma=2), TypeError, "sigma is given twice"),
         (lambda: bg.Model(Y, bounds=3), TypeError, r"\(low, high\)"),
         (lambda: bg.Model(Y, bounds=(2, 1)), ValueError, "^bounds .* below"),
