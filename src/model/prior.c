@@ -25,13 +25,16 @@ static brg_status weigh_levels(brg_arena *arena, brg_grid image, brg_prior *prio
         return BRG_OUT_OF_MEMORY(arena);
     }
     prior->weights = weights;
+    double sum = 0;
     for (size_t line = 0; line < image.planes * image.rows; line++) {
         const size_t row = line % image.rows;
         for (size_t col = 0; col < image.cols; col++, weights++) {
             *weights = by_level[brg_wavelet_level(image, recipe->levels, row, col)];
             prior->rank -= *weights == 0;
+            sum += *weights;
         }
     }
+    prior->mean_weight = prior->rank > 0 ? sum / (double)prior->rank : 1;
     return BRG_OK;
 }
 
@@ -48,7 +51,8 @@ static brg_status make_wavelet(brg_arena *arena, brg_pool *pool, brg_grid image,
 
 brg_status brg_prior_new(brg_arena *arena, brg_pool *pool, brg_prior_recipe recipe, brg_grid image,
                          brg_prior *prior) {
-    *prior = (brg_prior){.recipe = recipe, .group_size = 1, .rank = brg_grid_count(image)};
+    *prior = (brg_prior){
+        .recipe = recipe, .group_size = 1, .mean_weight = 1, .rank = brg_grid_count(image)};
     switch (recipe.kind) {
     case BRG_PRIOR_LP:
         return brg_identity_new(arena, pool, image, &prior->transform);

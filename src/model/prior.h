@@ -31,6 +31,7 @@ typedef struct brg_prior {
     const brg_operator *transform;
     size_t group_size;
     const double *weights; /* of each group's norm in J, perhaps 0; NULL for ones */
+    double mean_weight;    /* over the groups that have weight: lambda times this is its scale */
     size_t rank;           /* of the transform, over the groups that have weight */
     bool complemented;     /* whether the data are known to determine all that J is blind to */
 } brg_prior;
@@ -40,6 +41,11 @@ brg_status brg_prior_new(brg_arena *arena, brg_pool *pool, brg_prior_recipe reci
 
 /* Gives the free coarse coefficients of a wavelet prior the same weight as the rest. */
 void brg_prior_penalise_coarse(brg_prior *prior);
+
+/* Whether J sums absolute coefficients in an orthonormal basis. */
+static inline bool brg_prior_in_basis(const brg_prior *prior) {
+    return prior->transform->atom && prior->group_size == 1;
+}
 
 static inline size_t brg_prior_groups(const brg_prior *prior) {
     return brg_grid_count(prior->transform->output) / prior->group_size;

@@ -20,7 +20,8 @@ void brg_choose_steps(brg_splitting *s, double misfit, double curvature) {
     const brg_model *model = s->model;
     const double contrast = fmin(sqrt(2 * misfit / curvature), model->upper - model->lower);
     const double n = (double)brg_grid_count(model->op->input);
-    const double unit = (model->lambda > 0 ? model->lambda : misfit / (n * contrast)) / contrast;
+    const double pull = model->lambda * model->prior.mean_weight;
+    const double unit = (pull > 0 ? pull : misfit / (n * contrast)) / contrast;
     brg_term *data = &s->terms[BRG_TERM_DATA];
     data->rho = fmin(model->noise.precision,
                      data->dual ? FIRST_DATA_RHO * unit / data->power[0] : INFINITY);

@@ -88,27 +88,47 @@ static double least_gap(const solver *v) {
     return 16 * DBL_EPSILON + v->data_jitter * sqrt(phi) / fmax(phi, 1);
 }
 
+typedef struct clamping {
+    brg_box box;
+    const double *from;
+    double *to;
+} clamping;
+
 static double clamp_span(const void *context, size_t start, size_t count, size_t worker) {
     (void)worker;
-    const solver *v = context;
-    const brg_box box = brg_model_box(v->split.model);
+    const clamping *c = context;
     for (size_t i = start; i < start + count; i++) {
-        v->candidate[i] = brg_clamp(v->split.probe[i], box);
+        c->to[i] = brg_clamp(c->from[i], c->box);
     }
     return 0;
+}
+
+/* Brings an image within the bounds, and finds phi there. */
+static brg_status evaluate_within(solver *v, const brg_model *model, const double *from, double *to,
+                                  double *phi) {
+    const clamping c = {brg_model_box(model), from, to};
+    brg_run_spans(v->run->pool, brg_grid_count(model->op->input), 1, clamp_span, &c);
+    return brg_evaluate(v->evaluator, to, phi, NULL);
+}
+
+static void keep_if_better(solver *v, const double *image, double phi) {
+    if (phi < v->report->objective) {
+        v->report->objective = phi;
+        brg_scale(v->run->pool, 1, image, v->best, brg_grid_count(v->split.model->op->input));
+    }
 }
 
 /* `phi` is its value at the probe, which only counts where there is no constraint to meet. */
 static brg_status keep_best(solver *v, double phi) {
     brg_splitting *s = &v->split;
-    const size_t count = brg_grid_count(s->model->op->input);
     if (s->terms[BRG_TERM_CONSTRAINT].dual) {
-        brg_run_spans(s->pool, count, 1, clamp_span, v);
-        BRG_TRY(brg_evaluate(v->evaluator, v->candidate, &phi, NULL));
+        BRG_TRY(evaluate_within(v, s->model, s->probe, v->candidate, &phi));
     }
-    if (phi < v->report->objective) {
-        v->report->objective = phi;
-        brg_scale(s->pool, 1, v->candidate, v->best, count);
+    keep_if_better(v, v->candidate, phi);
+    if (s->sparse) {
+        BRG_TRY(brg_shrink_probe(s));
+        BRG_TRY(evaluate_within(v, s->model, s->sparse, s->sparse, &phi));
+        keep_if_better(v, s->sparse, phi);
     }
     return isfinite(phi) ? BRG_OK : not_finite();
 }
@@ -199,7 +219,7 @@ static brg_status solve_directly(solver *v, brg_arena *arena, const brg_model *m
     BRG_TRY(brg_evaluator_new(arena, v->run->pool, model, &v->evaluator));
     BRG_TRY(brg_shrink_data(model, v->run->pool, scratch, v->best));
     *v->report = (brg_map_report){.criterion = "closed form", .converged = true};
-    BRG_TRY(brg_evaluate(v->evaluator, v->best, &v->report->objective, NULL));
+    BRG_TRY(evaluate_within(v, model, v->best, v->best, &v->report->objective));
     return isfinite(v->report->objective) ? BRG_OK : not_finite();
 }
 

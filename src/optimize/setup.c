@@ -72,6 +72,9 @@ static brg_status add_terms(brg_splitting *s, brg_arena *arena) {
                  : term_of(s, model->op));
     if (model->lambda > 0) {
         add_term(s, arena, BRG_TERM_PRIOR, term_of(s, model->prior.transform));
+        if (brg_prior_in_basis(&model->prior)) {
+            s->sparse = BRG_NEW(arena, double, 2 * brg_grid_count(model->op->input));
+        }
     }
     if (brg_model_bounded(model) || s->extended) {
         const size_t cells = s->planes * s->cells.rows * s->cells.cols;

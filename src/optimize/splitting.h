@@ -51,6 +51,7 @@ typedef struct brg_splitting {
     double *target;                /* the spectrum of A' data, for a term that is taken whole */
 
     double *probe;  /* its pixels */
+    double *sparse; /* for a prior in a basis: an image, and then as much scratch space */
     double *point;  /* the cells at which the constraint's dual is a normal */
     double *tied;   /* the pixels of that point, for an extended image */
     double *shares; /* one over the number of cells that repeat each pixel */
