@@ -111,7 +111,7 @@ def with_hole(side):
         ({"mask": with_hole(16), "levels": 5}, "free", True),
         ({"psf": "box:3", "levels": 1, "boundary": "periodic"}, "free", True),
         ({"psf": "box:4", "levels": 1, "boundary": "periodic"}, "penalised", False),
-        ({"psf": np.outer(*[np.r_[[1e-3] * 16, 1, [1e-3] * 16]] * 2)}, "penalised", True),
+        ({"psf": np.outer(*[np.r_[[0.01] * 16, 1, [0.01] * 16]] * 2)}, "penalised", True),
     ],
 )
 def test_coarse_coefficients_are_free_where_the_data_determine_them(
@@ -144,3 +144,12 @@ def test_bad_options_are_refused(bregma, options, message):
 def test_priors_show_their_settings():
     assert repr(bg.Lp()) == "Lp()"
     assert repr(bg.Wavelet(0.5, wavelet="db2")) == "Wavelet(lambda_=0.5, wavelet='db2')"
+
+
+def test_a_matrix_without_a_shape_takes_the_lp_prior(bregma):
+    matrix, truth = noise(30, 80), np.zeros(80)
+    truth[[3, 41, 70]] = 5, -4, 6
+    run = bregma.map(matrix @ truth, matrix=matrix, sigma=0.1, lambda_=10, tol=1e-8)
+    assert run.summary["prior"] == "lp"
+    np.testing.assert_allclose(run["map"], truth, atol=0.02)
+    assert np.array_equal(run["map"] != 0, truth != 0)
