@@ -36,7 +36,9 @@ target_link_libraries(bregma_core PUBLIC PkgConfig::FFTW PkgConfig::JANSSON Thre
 
 file(GLOB io_sources CONFIGURE_DEPENDS src/io/*.c)
 add_library(bregma_io STATIC ${io_sources})
-target_link_libraries(bregma_io PUBLIC bregma_core PkgConfig::PNG PkgConfig::TIFF)
+target_link_libraries(bregma_io PUBLIC bregma_core PkgConfig::PNG PkgConfig::TIFF PkgConfig::ZIP
+                                       PkgConfig::ZLIB ${CMAKE_DL_LIBS})
+include(cmake/Modules.cmake)
 
 add_library(bregma SHARED $<TARGET_OBJECTS:bregma_core> $<TARGET_OBJECTS:bregma_io>
                           ${kernel_objects})

@@ -3,7 +3,6 @@
 #include "progress.h"
 #include "report.h"
 
-#include <math.h>
 #include <stdio.h>
 
 int solve_and_save(const arguments *given, brg_job *job, const char *folder, brg_result **result) {
@@ -87,46 +86,4 @@ static int simulate(const arguments *given, brg_job *job, brg_result **result) {
 
 int run_simulate(const arguments *given) {
     return with_job(given, simulate);
-}
-
-static void print_values(const brg_array *array) {
-    const size_t count = brg_array_count(array);
-    size_t missing = 0;
-    double least = INFINITY, most = -INFINITY, sum = 0;
-    for (size_t i = 0; i < count; i++) {
-        const double value = array->values[i];
-        least = value < least ? value : least;
-        most = value > most ? value : most;
-        sum += isnan(value) ? 0 : value;
-        missing += isnan(value) != 0;
-    }
-    if (missing < count) {
-        printf("range   %.10g to %.10g\n", least, most);
-        printf("mean    %.10g\n", sum / (double)(count - missing));
-    }
-    printf("NaN     %zu\n", missing);
-}
-
-int run_info(const arguments *given) {
-    if (!given->operand) {
-        return report_usage(given->command, "no file was given");
-    }
-    brg_array array;
-    brg_file_info info;
-    const brg_status status = brg_read(given->operand, &array, &info);
-    if (status != BRG_OK) {
-        return report_status(status);
-    }
-    printf("format  %s\nshape   (", info.format);
-    for (size_t axis = 0; axis < array.rank; axis++) {
-        printf("%s%zu", axis ? ", " : "", array.shape[axis]);
-    }
-    printf("%s)\n", array.rank == 1 ? "," : "");
-    if (info.axes[0]) {
-        printf("axes    %s\n", info.axes);
-    }
-    printf("type    %s\n", info.type);
-    print_values(&array);
-    brg_array_free(&array);
-    return EXIT_DONE;
 }

@@ -19,7 +19,7 @@ const command commands[] = {
      .own = WRITES | TAKES_CONFIG},
     {"demo", "[deblur] [options] [-o DIR]", "Run sample on a generated photograph", "-o demo",
      run_demo, BRG_SAMPLE, .run_options_only = true, .own = WRITES},
-    {"info", "FILE", "The format, shape, type and range of the array in a file", "photo.png",
+    {"info", "FILE[:NAME]", "The shapes, types and ranges of the arrays in a file", "photo.png",
      run_info, .own = TAKES_HELP},
     {0},
 };

@@ -1,6 +1,7 @@
 if(SKBUILD)
   # A wheel holds no symbolic links, so its library has no version in its name.
-  install(TARGETS bregma bregma_cli DESTINATION _bregma)
+  set_target_properties(bregma bregma_cli PROPERTIES INSTALL_RPATH $ORIGIN)
+  install(TARGETS bregma bregma_cli bregma_module DESTINATION _bregma)
   return()
 endif()
 
@@ -16,6 +17,11 @@ write_basic_package_version_file(bregmaConfigVersion.cmake COMPATIBILITY SameMin
 file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
      ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(cmake/bregma.pc.in bregma.pc @ONLY)
+
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_property(TARGET bregma_cli APPEND PROPERTY INSTALL_RPATH $ORIGIN/${bin_to_lib}/bregma)
+set_property(TARGET bregma APPEND PROPERTY INSTALL_RPATH $ORIGIN/bregma)
+install(TARGETS bregma_module DESTINATION ${CMAKE_INSTALL_LIBDIR}/bregma)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/bregma)
 install(TARGETS bregma_cli)

@@ -15,13 +15,33 @@ extern "C" {
 /* Arrays */
 
 typedef struct brg_file_info {
-    const char *format;          /* "npy", "TIFF" or "PNG" */
+    const char *format;          /* "npy", "TIFF", "PNG", "MAT", "npz" or "Matrix Market" */
     char type[16];               /* as stored, such as "uint16" or "float32" */
     char axes[BRG_MAX_RANK + 1]; /* such as "yxc", or "" where the file does not name them */
+    bool column_major;           /* its matrices take images column by column, as in MATLAB */
 } brg_file_info;
 
-/* The file's signature gives the format. The caller frees *array. `info` may be NULL. */
+/* The file's signature gives the format. The path is FILE, or FILE:NAME for one of several arrays.
+ * A sparse matrix is expanded. The caller frees *array. `info` may be NULL. */
 BRG_API brg_status brg_read(const char *path, brg_array *array, brg_file_info *info);
+
+/* Like brg_read, but a sparse matrix stays sparse. Fills one of the two, and empties the other. */
+BRG_API brg_status brg_read_either(const char *path, brg_array *array, brg_sparse *sparse,
+                                   brg_file_info *info);
+
+/* Valid during the visitor's call. One of `refusal`, `array` and `sparse` is set. */
+typedef struct brg_file_entry {
+    const char *name;    /* NULL if the path means one array */
+    const char *refusal; /* why it cannot be read */
+    const brg_file_info *info;
+    const brg_array *array;
+    const brg_sparse *sparse;
+} brg_file_entry;
+
+typedef void (*brg_file_visitor)(const brg_file_entry *entry, void *user);
+
+/* Calls the visitor, which must not itself read a file through Bregma, for each array in turn. */
+BRG_API brg_status brg_read_each(const char *path, brg_file_visitor visitor, void *user);
 
 /* How many values changed because the format holds only integers. */
 typedef struct brg_write_loss {

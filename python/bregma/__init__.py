@@ -8,7 +8,7 @@
 from ._arrays import read
 from ._library import library as _library
 from ._model import BregmaWarning, Model, simulate
-from ._parts import TV, Besov, Blur, Gaussian, Lp, Noise, Operator, Prior, Wavelet
+from ._parts import TV, Besov, Blur, Gaussian, Lp, Matrix, Noise, Operator, Prior, Wavelet
 from ._progress import Progress
 from ._results import Estimate, Posterior, Result, load
 
@@ -22,6 +22,7 @@ __all__ = [
     "Estimate",
     "Gaussian",
     "Lp",
+    "Matrix",
     "Model",
     "Noise",
     "Operator",

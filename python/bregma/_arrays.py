@@ -37,19 +37,23 @@ def describe(array: Floats) -> Array:
     return Array(array.ndim, array.shape, array.ctypes.data)
 
 
-def view(address: int, shape: tuple[int, ...], owner: Owner | None = None) -> Floats:
+def view(
+    address: int, shape: tuple[int, ...], owner: Owner | None = None, dtype: type = np.float64
+) -> NDArray[Any]:
     """C's memory as an array, which keeps the memory's owner alive."""
-    return np.asarray(_Memory(address, shape, owner))
+    return np.asarray(_Memory(address, shape, owner, dtype))
 
 
 class _Memory:
-    def __init__(self, address: int, shape: tuple[int, ...], owner: Owner | None) -> None:
+    def __init__(
+        self, address: int, shape: tuple[int, ...], owner: Owner | None, dtype: type
+    ) -> None:
         self.owner = owner
         self.__array_interface__ = {
             "version": 3,
             "data": (address, False),
             "shape": shape,
-            "typestr": np.dtype(np.float64).str,
+            "typestr": np.dtype(dtype).str,
         }
 
 
@@ -69,5 +73,5 @@ def read_with_axes(path: StrPath) -> tuple[Floats, str]:
 
 
 def read(path: StrPath) -> Floats:
-    """The values in an npy, PNG or TIFF file, as the command reads them."""
+    """The values in a file, or in "FILE:NAME", as the command reads them."""
     return read_with_axes(path)[0]

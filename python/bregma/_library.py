@@ -22,11 +22,19 @@ class Array(c.Structure):
     _fields_ = (("rank", c.c_size_t), ("shape", c.c_size_t * MAX_RANK), ("values", c.c_void_p))
 
 
+class Sparse(c.Structure):
+    _fields_ = (
+        *((name, c.c_size_t) for name in ("rows", "cols", "count")),
+        *((name, c.c_void_p) for name in ("row", "col", "values")),
+    )
+
+
 class FileInfo(c.Structure):
     _fields_ = (
         ("format", c.c_char_p),
         ("type", c.c_char * 16),
         ("axes", c.c_char * (MAX_RANK + 1)),
+        ("column_major", c.c_bool),
     )
 
 
@@ -74,6 +82,7 @@ def _declare() -> None:
         "version": (text,),
         "last_error": (text,),
         "array_free": (None, array),
+        "sparse_free": (None, c.POINTER(Sparse)),
         "option_at": (c.POINTER(OptionInfo), c.c_size_t),
         "job_new": (handle,),
         "job_free": (None, handle),
@@ -81,6 +90,7 @@ def _declare() -> None:
         "job_set_argument": (status, handle, text, text),
         "job_set_number": (status, handle, text, c.c_double),
         "job_set_array": (status, handle, text, array),
+        "job_set_sparse": (status, handle, text, c.POINTER(Sparse)),
         "job_set_operator": (status, handle, c.POINTER(LinearMap)),
         "job_set_progress": (None, handle, ProgressCallback, handle),
         "map": (status, handle, c.POINTER(handle)),
@@ -89,6 +99,7 @@ def _declare() -> None:
         "apply": (status, handle, array),
         "apply_adjoint": (status, handle, array),
         "read": (status, text, array, c.POINTER(FileInfo)),
+        "read_either": (status, text, array, c.POINTER(Sparse), c.POINTER(FileInfo)),
         "result_free": (None, handle),
         "result_array": (array, handle, text),
         "result_array_name": (text, handle, c.c_size_t),

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ._arrays import Floats, read_with_axes
 from ._library import MAP, SAMPLE, library, respell
-from ._parts import Noise, Operator, Part, Prior, Source
+from ._matrix import SparseMatrix
+from ._parts import Blur, Matrix, Noise, Operator, Part, Prior, Source
 from ._progress import Listener, listener
 from ._results import Estimate, Posterior, Result
 from ._runner import Command, run
@@ -17,6 +19,7 @@ from ._settings import capture, lists_options, show
 from ._user_operator import LinearOperator, UserOperator
 
 AnyResult = TypeVar("AnyResult", bound=Result)
+BareMatrix = NDArray[Any] | SparseMatrix
 
 
 class BregmaWarning(UserWarning):
@@ -32,15 +35,15 @@ class Model:
     """The posterior p(x | y) of an image x, given the data y.
 
     `y` is an array or a file; NaN and masked values are unobserved. Without an operator the job is
-    denoising. With a SciPy or PyLops LinearOperator, `shape` is the image's, unless the operator
-    has `dims`. Any other option of the command is a keyword: `nonneg=True`, `bounds=(0, 255)`,
-    `mask=observed`, `axes="cyx"`. Arrays are copied and files are read at once.
+    denoising. With a dense or sparse matrix, or a SciPy or PyLops LinearOperator without `dims`,
+    `shape` is the image's. Any other option of the command is a keyword: `nonneg=True`,
+    `bounds=(0, 255)`, `mask=observed`, `axes="cyx"`. Arrays are copied and files read at once.
     """
 
     def __init__(
         self,
         y: Source,
-        operator: Operator | LinearOperator | None = None,
+        operator: Operator | LinearOperator | BareMatrix | None = None,
         noise: Noise | None = None,
         prior: Prior | None = None,
         *,
@@ -49,15 +52,18 @@ class Model:
     ) -> None:
         if y is None:
             raise TypeError("a model needs data")
+        if isinstance(operator, np.ndarray | SparseMatrix):
+            operator = Matrix(operator)
         own = operator if isinstance(operator, LinearOperator) else None
         if own is None:
-            _require("operator", operator, Operator, "Blur(psf) or a LinearOperator")
+            _require("operator", operator, Operator, "Blur(psf), a matrix or a LinearOperator")
             options |= {} if shape is None else {"shape": shape}
         _require("noise", noise, Noise, "Gaussian(sigma)")
         _require("prior", prior, Prior, "TV(lambda_)")
+        names_axes = own is None and (operator is None or isinstance(operator, Blur))
         if isinstance(y, str | os.PathLike):
             y, axes = read_with_axes(y)
-            if axes and own is None and options.get("axes") is None:
+            if axes and names_axes and options.get("axes") is None:
                 options["axes"] = axes
         self._options = capture(dict(data=y, **options))
         parts = {"operator": operator, "noise": noise, "prior": prior}
@@ -110,7 +116,10 @@ class Model:
 
 
 def simulate(
-    x: Source, operator: Operator | None = None, noise: Noise | None = None, **options: Any
+    x: Source,
+    operator: Operator | BareMatrix | None = None,
+    noise: Noise | None = None,
+    **options: Any,
 ) -> Floats:
     """Data from the true image `x`: the operator's output plus noise, which needs its sigma.
 

@@ -1,12 +1,13 @@
 """Operators, noise models and priors. Each only names some of a job's options."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from numpy.typing import ArrayLike
 
 from ._arrays import Floats, new_array, view_array
 from ._library import StrPath, library
+from ._matrix import SparseMatrix
 from ._settings import capture, new_job, show
 
 Source = ArrayLike | StrPath
@@ -57,6 +58,25 @@ class Blur(Operator):
         if psf is None:
             raise TypeError("a blur needs a PSF; for denoising, leave out the operator")
         super().__init__(psf=psf, boundary=boundary)
+
+
+class Matrix(Operator):
+    """A NumPy array, SciPy sparse matrix or file, with a row per datum and a column per pixel.
+
+    `shape` is the image's; without it the results are flat. `order` is "c" if the matrix takes the
+    image and the data row by row, or "f", the default for MAT files, if column by column. Calling
+    the matrix gives flat data.
+    """
+
+    def __init__(
+        self,
+        matrix: Source | SparseMatrix,
+        shape: int | Sequence[int] | None = None,
+        order: str | None = None,
+    ) -> None:
+        if matrix is None:
+            raise TypeError("Matrix needs an array, a sparse matrix or a file")
+        super().__init__(matrix=matrix, shape=shape, order=order.lower() if order else None)
 
 
 class Gaussian(Noise):

@@ -43,7 +43,7 @@ class Result:
         return bool(self.summary["converged"])
 
     def save(self, folder: StrPath, *, force: bool = False, format: str | None = None) -> None:
-        """Writes the folder that the command would. `format` is "npy" or "tiff".
+        """Writes the folder that the command would. `format` is "npy", "tiff" or "mat".
 
         Earlier results are replaced only with `force`.
         """
@@ -58,7 +58,9 @@ class Result:
         """Draws the data, the estimates and their uncertainty. Needs Matplotlib."""
         from ._plot import plot
 
-        data = (self._settings or {}).get("data")
+        settings = self._settings or {}
+        # Such data are no picture of the scene, even where they have its shape.
+        data = None if settings.keys() & {"matrix", "scan"} else settings.get("data")
         shown = {"data": data} if isinstance(data, np.ndarray) else {}
         return plot(shown | self._arrays, self.summary)
 

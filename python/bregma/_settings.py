@@ -12,8 +12,9 @@ import numpy as np
 
 from ._arrays import Floats, copy_as_floats, describe, read
 from ._library import OPTIONS, Owner, encode, library, respell
+from ._matrix import StoredMatrix, store_matrix
 
-Setting = str | float | Floats
+Setting = str | float | Floats | StoredMatrix
 Settings = dict[str, Setting]
 """Checked options by keyword. Its arrays are private and never change, so they can be shared."""
 
@@ -30,6 +31,10 @@ def new_job(settings: Mapping[str, Setting]) -> Owner:
             library.brg_job_set(job, name, encode(value))
         elif isinstance(value, float):
             library.brg_job_set_number(job, name, value)
+        elif isinstance(value, StoredMatrix):
+            value.set_in(job, name)
+            if value.column_major and "order" not in settings:
+                library.brg_job_set(job, b"order", b"f")
         else:
             library.brg_job_set_array(job, name, describe(value))
     return job
@@ -48,8 +53,12 @@ def capture(options: Mapping[str, Any]) -> Settings:
 
 def _capture(keyword: str, value: Any) -> Setting:
     forms = OPTIONS[keyword].argument
+    if keyword == "matrix":
+        return store_matrix(value)
     if isinstance(value, str | os.PathLike):
         return _capture_text(keyword, value) if "FILE" in forms else os.fspath(value)
+    if forms == "HxW|N":
+        return "x".join(map(str, np.atleast_1d(value)))
     if forms == "LO:HI":
         return _interval(keyword, value)
     array = copy_as_floats(value, keyword, masked=0 if keyword == "mask" else np.nan)
@@ -66,10 +75,17 @@ def _capture_text(keyword: str, text: str | os.PathLike[str]) -> Setting:
     try:
         new_job({keyword: text})
     except ValueError:
+        return _read_option(keyword, text)
+    return text
+
+
+def _read_option(keyword: str, text: str) -> Floats:
+    try:
+        return read(text)
+    except ValueError:
         if not os.path.exists(text):  # the library tells a missing file from a mistyped word
             library.brg_job_set_argument(new_job({}), OPTIONS[keyword].name.encode(), encode(text))
-        return read(text)
-    return text
+        raise
 
 
 def _interval(keyword: str, value: Any) -> str:

@@ -48,6 +48,14 @@ brg_status brg_shape_check(size_t rank, const size_t *shape) {
     return BRG_OK;
 }
 
+bool brg_shape_is_empty(size_t rank, const size_t *shape) {
+    bool empty = false;
+    for (size_t axis = 0; axis < brg_min(rank, BRG_MAX_RANK); axis++) {
+        empty |= shape[axis] == 0;
+    }
+    return empty;
+}
+
 size_t brg_array_count(const brg_array *array) {
     size_t count = 1;
     for (size_t axis = 0; axis < array->rank; axis++) {

@@ -11,6 +11,9 @@
 /* Refuses a shape with too many axes, no values or more than BRG_MAX_VALUES. */
 brg_status brg_shape_check(size_t rank, const size_t *shape);
 
+/* Looks at the first BRG_MAX_RANK axes. */
+bool brg_shape_is_empty(size_t rank, const size_t *shape);
+
 /* Zeroed. Checks the shape first. */
 brg_status brg_array_new(brg_array *array, size_t rank, const size_t *shape);
 brg_status brg_array_copy(brg_array *copy, const brg_array *array);

@@ -160,11 +160,12 @@ const brg_option brg_options[BRG_OPTION_COUNT] = {
     [BRG_OPT_DEVICE] = {{"device", "Run", "cpu", "cpu", "Where to compute", ALL},
                         .forms = BRG_FORM_WORD,
                         .words = "cpu"},
-    [BRG_OPT_FORMAT] = {{"format", "Output", "npy|tiff", NULL,
-                         "Format of the result images: by default the data's own, and TIFF for PNG",
-                         SOLVERS},
-                        .forms = BRG_FORM_WORD,
-                        .words = "npy|tiff"},
+    [BRG_OPT_FORMAT] =
+        {{"format", "Output", "npy|tiff|mat", NULL,
+          "Format of the result images: by default the data's own, TIFF for PNG, and otherwise npy",
+          SOLVERS},
+         .forms = BRG_FORM_WORD,
+         .words = "npy|tiff|mat"},
 };
 
 const brg_option_info *brg_option_at(size_t index) {

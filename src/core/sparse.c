@@ -1,7 +1,5 @@
 #include "core/sparse.h"
 
-#include "core/error.h"
-
 #include <stdlib.h>
 
 static bool is_below(double number, size_t end) {
@@ -46,6 +44,27 @@ brg_status brg_sparse_add(brg_sparse *matrix, double row, double col, double val
     matrix->row[matrix->count] = (uint32_t)row;
     matrix->col[matrix->count] = (uint32_t)col;
     matrix->values[matrix->count++] = value;
+    return BRG_OK;
+}
+
+brg_status brg_sparse_add_lines(brg_sparse *matrix, bool by_rows, const brg_array *starts,
+                                const brg_array *indices, const brg_array *values) {
+    const size_t lines = by_rows ? matrix->rows : matrix->cols;
+    const size_t count = brg_min(brg_array_count(indices), brg_array_count(values));
+    if (brg_array_count(starts) != lines + 1 || starts->values[0] != 0) {
+        return BRG_SPARSE_INCONSISTENT();
+    }
+    for (size_t line = 0, i = 0; line < lines; line++) {
+        const double end = starts->values[line + 1];
+        if (!(end >= starts->values[line] && end <= (double)count)) {
+            return BRG_SPARSE_INCONSISTENT();
+        }
+        for (; i < (size_t)end; i++) {
+            const double index = indices->values[i];
+            BRG_TRY(brg_sparse_add(matrix, by_rows ? (double)line : index,
+                                   by_rows ? index : (double)line, values->values[i]));
+        }
+    }
     return BRG_OK;
 }
 

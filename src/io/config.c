@@ -9,23 +9,26 @@
 
 static brg_status set_file(brg_job *job, brg_option_id id, const char *path) {
     const brg_option *option = &brg_options[id];
-    brg_array array;
-    brg_file_info info;
-    const brg_format *format = NULL;
-    const brg_status status = brg_read_any(path, &array, &info, &format);
+    const brg_path file = brg_source_file(path);
+    brg_reading reading = {0};
+    const brg_status status = brg_read_source(path, option->forms & BRG_FORM_SPARSE, &reading);
     if (status != BRG_OK && id == BRG_OPT_DATA) {
         return status;
     }
     if (status != BRG_OK) {
-        const bool mistyped = option->forms != BRG_FORM_ARRAY && access(path, F_OK) != 0;
+        const bool mistyped =
+            (option->forms & ~(BRG_FORM_ARRAY | BRG_FORM_SPARSE)) && access(file.text, F_OK) != 0;
         return BRG_FAIL(status, "--%s %s%s%s", option->info.name, brg_last_error(),
                         mistyped ? "; the option takes " : "",
                         mistyped ? option->info.argument : "");
     }
-    BRG_TRY(brg_job_adopt(job, id, (brg_value){.array = array}, path, path));
+    const brg_value value = {.array = reading.array,
+                             .sparse = reading.sparse,
+                             .column_major = reading.info.column_major};
+    BRG_TRY(brg_job_adopt(job, id, value, path, file.text));
     if (id == BRG_OPT_DATA) {
-        memcpy(job->data_axes, info.axes, sizeof job->data_axes);
-        job->data_format = (int)format->results;
+        memcpy(job->data_axes, reading.info.axes, sizeof job->data_axes);
+        job->data_format = (int)reading.format->results;
     }
     return BRG_OK;
 }
@@ -98,12 +101,15 @@ brg_status brg_job_load_config(brg_job *job, const char *path, brg_command comma
 
 json_t *brg_config_source(const brg_value *value) {
     char absolute[PATH_MAX];
-    return value->text && realpath(value->text, absolute) ? json_string(absolute) : NULL;
+    return value->file && realpath(value->file, absolute)
+               ? json_sprintf("%s%s", absolute, value->text + strlen(value->file))
+               : NULL;
 }
 
 static json_t *to_json(const brg_option *option, const brg_value *value) {
     switch (value->form) {
     case BRG_FORM_ARRAY:
+    case BRG_FORM_SPARSE:
         return brg_config_source(value);
     case BRG_FORM_JSON:
         return json_loads(value->text, 0, NULL);
@@ -137,6 +143,11 @@ char *brg_config_text(const brg_job *job, const char *const stored[BRG_OPTION_CO
                 stored[id] ? json_string(stored[id]) : to_json(&brg_options[id], &job->values[id]);
             whole = json_object_set_new(config, brg_options[id].info.name, value) == 0;
         }
+    }
+    /* The stored copy of a MATLAB matrix no longer implies its order. */
+    if (whole && stored[BRG_OPT_MATRIX] && job->values[BRG_OPT_MATRIX].column_major &&
+        !job->values[BRG_OPT_ORDER].given) {
+        whole = json_object_set_new(config, "order", json_string("f")) == 0;
     }
     char *text = whole ? dump(config) : NULL;
     json_decref(config);

@@ -6,7 +6,7 @@
 
 #include <jansson.h>
 
-/* The absolute name of the file that an array came from, as a JSON string that the caller owns.
+/* The absolute FILE or FILE:NAME that an array came from, as a JSON string that the caller owns.
  * NULL if there is none, or if JSON cannot hold its name: the array must then be stored. */
 json_t *brg_config_source(const brg_value *value);
 

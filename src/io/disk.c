@@ -25,6 +25,19 @@ brg_path brg_path_parent(const char *path) {
     return brg_path_join("", dirname(copy.text));
 }
 
+brg_path brg_source_file(const char *source) {
+    brg_path file = brg_path_join("", source);
+    struct stat found;
+    char *colon = NULL;
+    while (lstat(file.text, &found) != 0 && (colon = strrchr(file.text, ':'))) {
+        *colon = '\0';
+        if (stat(file.text, &found) == 0 && S_ISREG(found.st_mode)) {
+            return file;
+        }
+    }
+    return brg_path_join("", source);
+}
+
 bool brg_same_file(const char *a, const char *b) {
     struct stat first, second;
     return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&

@@ -15,6 +15,9 @@ typedef struct brg_path {
 /* An absolute `name` stands alone. */
 brg_path brg_path_join(const char *folder, const char *name);
 brg_path brg_path_parent(const char *path);
+
+/* The FILE of FILE:NAME: the longest such start that exists, or else the whole. */
+brg_path brg_source_file(const char *source);
 bool brg_same_file(const char *a, const char *b);
 
 /* Refuses anything but a regular file with something in it. */

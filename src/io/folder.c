@@ -22,12 +22,12 @@ static const struct {
 
 enum { KNOWN_COUNT = sizeof known_arrays / sizeof *known_arrays };
 
-static const char *image_suffix(const brg_job *job) {
+static brg_format_id image_format(const brg_job *job) {
     if (!job) {
-        return brg_formats[BRG_NPY].suffixes[0];
+        return BRG_NPY;
     }
     const brg_value *format = &job->values[BRG_OPT_FORMAT];
-    return brg_formats[format->given ? format->word : job->data_format].suffixes[0];
+    return (brg_format_id)(format->given ? format->word : job->data_format);
 }
 
 static brg_planned_file *add(brg_plan *plan, brg_content content, const char *stem,
@@ -45,20 +45,31 @@ static void add_array(brg_plan *plan, const brg_job *job, const char *name,
     for (size_t i = 0; i < KNOWN_COUNT; i++) {
         image |= known_arrays[i].image && strcmp(name, known_arrays[i].name) == 0;
     }
-    add(plan, BRG_CONTENT_RESULT, name, image_suffix(image ? job : NULL))->array = array;
+    add(plan, BRG_CONTENT_RESULT, name, brg_formats[image_format(image ? job : NULL)].suffixes[0])
+        ->array = array;
+}
+
+/* An input with no file of its own. Never as MAT, which changes a vector's shape and a matrix's
+ * order. */
+static void add_input(brg_plan *plan, const brg_job *job, brg_option_id id) {
+    const brg_value *value = &job->values[id];
+    json_t *source = brg_config_source(value);
+    if (!source) {
+        const bool sparse = value->form == BRG_FORM_SPARSE;
+        const brg_format_id format = image_format(job) == BRG_MAT ? BRG_NPY : image_format(job);
+        brg_planned_file *file = add(plan, BRG_CONTENT_INPUT, brg_options[id].info.name,
+                                     sparse ? ".npz" : brg_formats[format].suffixes[0]);
+        file->array = sparse ? NULL : &value->array;
+        file->option = id;
+    }
+    json_decref(source);
 }
 
 static void add_companions(brg_plan *plan, const brg_job *job, bool preview) {
     for (int id = 0; job && id < BRG_OPTION_COUNT; id++) {
-        const brg_value *value = &job->values[id];
-        json_t *source = value->form == BRG_FORM_ARRAY ? brg_config_source(value) : NULL;
-        if (value->form == BRG_FORM_ARRAY && !source) {
-            brg_planned_file *file =
-                add(plan, BRG_CONTENT_INPUT, brg_options[id].info.name, image_suffix(job));
-            file->array = &value->array;
-            file->option = (brg_option_id)id;
+        if (job->values[id].form & (BRG_FORM_ARRAY | BRG_FORM_SPARSE)) {
+            add_input(plan, job, (brg_option_id)id);
         }
-        json_decref(source);
     }
     if (preview) {
         add(plan, BRG_CONTENT_PREVIEW, "preview", ".png");
@@ -183,7 +194,12 @@ static brg_status load_arrays(const char *folder, const json_t *list, brg_result
             if (strncmp(file, name, strlen(name)) == 0 && file[strlen(name)] == '.' &&
                 !brg_result_array(result, name)) {
                 brg_array array;
-                BRG_TRY(brg_read(brg_path_join(folder, file).text, &array, NULL));
+                brg_file_info info;
+                BRG_TRY(brg_read(brg_path_join(folder, file).text, &array, &info));
+                const char *axes = brg_result_axes(result);
+                if (info.column_major && axes && strlen(axes) == 1 && array.shape[1] == 1) {
+                    array.rank = 1; /* MAT files hold a signal as a column */
+                }
                 brg_result_adopt(result, name, &array);
             }
         }

@@ -23,7 +23,7 @@ typedef enum brg_content {
 typedef struct brg_planned_file {
     char name[64];
     brg_content content;
-    const brg_array *array; /* of a result or an input */
+    const brg_array *array; /* of a result or a dense input */
     brg_option_id option;   /* of an input */
 } brg_planned_file;
 

@@ -1,14 +1,15 @@
 #include "io/format.h"
 
-#include "io/disk.h"
-
 #include <string.h>
 #include <strings.h>
 
 const brg_format brg_formats[BRG_FORMAT_COUNT] = {
-    [BRG_NPY] = {"npy", {".npy"}, BRG_NPY, brg_npy_read, brg_npy_write},
-    [BRG_TIFF] = {"TIFF", {".tif", ".tiff"}, BRG_TIFF, brg_tiff_read, brg_tiff_write},
-    [BRG_PNG] = {"PNG", {".png"}, BRG_TIFF, brg_png_read, brg_png_write},
+    [BRG_NPY] = {"npy", {".npy"}, BRG_NPY, brg_npy_read, .write = brg_npy_write},
+    [BRG_TIFF] = {"TIFF", {".tif", ".tiff"}, BRG_TIFF, brg_tiff_read, .write = brg_tiff_write},
+    [BRG_PNG] = {"PNG", {".png"}, BRG_TIFF, brg_png_read, .write = brg_png_write},
+    [BRG_MAT] = {"MAT", {".mat"}, BRG_MAT, brg_mat_read, brg_mat_write, .container = true},
+    [BRG_NPZ] = {"npz", {NULL}, BRG_NPY, brg_npz_read, .container = true},
+    [BRG_MARKET] = {"Matrix Market", {NULL}, BRG_NPY, .read = brg_market_read},
 };
 
 #define AT(place, text) place, text, sizeof(text) - 1
@@ -27,23 +28,26 @@ static const struct {
     {AT(0, "II+\0"), .format = &brg_formats[BRG_TIFF]},
     {AT(0, "MM\0+"), .format = &brg_formats[BRG_TIFF]},
     {AT(0, "\x89PNG"), .format = &brg_formats[BRG_PNG]},
+    {AT(0, "MATLAB"), .format = &brg_formats[BRG_MAT]},
+    {AT(0, "PK\3\4"), .format = &brg_formats[BRG_NPZ]},
+    {AT(0, "%%MatrixMarket"), .format = &brg_formats[BRG_MARKET]},
+    {AT(0, "%MatrixMarket"), .format = &brg_formats[BRG_MARKET]}, /* as printf leaves it */
+    {AT(0, "\xef\xbb\xbf%%MatrixMarket"), .format = &brg_formats[BRG_MARKET]},
     {AT(0, "\xff\xd8\xff"), .foreign = "a JPEG picture"},
     {AT(0, "GIF8"), .foreign = "a GIF picture"},
     {AT(8, "WEBP"), .foreign = "a WebP picture"},
     {AT(0, "SIMPLE  ="), .foreign = "a FITS file"},
-    {AT(0, "MATLAB"), .foreign = "a MATLAB file"},
+    {AT(0, "# Created by Octave"), .foreign = "Octave's text, which save -v7 avoids"},
     {AT(0, "\x89HDF"), .foreign = "an HDF5 file"},
     {AT(344, "n+1\0"), .foreign = "a NIfTI file"},
     {AT(4, "n+2\0"), .foreign = "a NIfTI file"},
     {AT(128, "DICM"), .foreign = "a DICOM file"},
-    {AT(0, "%%MatrixMarket"), .foreign = "a Matrix Market file"},
-    {AT(0, "PK\3\4"), .foreign = "a zip or npz archive"},
     {AT(0, "\x1f\x8b"), .foreign = "a gzip-compressed file"},
     {AT(0, "version https://git-lfs"), .foreign = "a Git LFS pointer"},
     {AT(0, "BM"), .foreign = "a BMP picture"},
 };
 
-#define READABLE "Bregma reads PNG, TIFF and npy"
+#define READABLE "Bregma reads PNG, TIFF, npy, npz, MAT and Matrix Market"
 
 brg_status brg_format_of_stream(FILE *stream, const brg_format **format) {
     char head[512];
@@ -71,7 +75,7 @@ brg_status brg_format_of_suffix(const char *path, const brg_format **format) {
             }
         }
     }
-    return BRG_FAIL(BRG_INVALID, "%s: the name must end in .npy, .tif or .png", path);
+    return BRG_FAIL(BRG_INVALID, "%s: the name must end in .npy, .tif, .mat or .png", path);
 }
 
 brg_status brg_reading_check_size(const brg_reading *reading, double claimed, double ratio) {
@@ -82,32 +86,4 @@ brg_status brg_reading_check_size(const brg_reading *reading, double claimed, do
                         claimed, reading->size);
     }
     return BRG_OK;
-}
-
-brg_status brg_read_any(const char *path, brg_array *array, brg_file_info *info,
-                        const brg_format **format) {
-    *array = (brg_array){0};
-    brg_reading reading = {0};
-    BRG_TRY(brg_open_input(path, &reading.stream, &reading.size));
-    brg_status status = brg_format_of_stream(reading.stream, format);
-    if (status == BRG_OK) {
-        reading.info.format = (*format)->name;
-        status = (*format)->read(&reading);
-    }
-    brg_arena_free(&reading.scratch);
-    fclose(reading.stream);
-    if (status != BRG_OK) {
-        brg_array_free(&reading.array);
-        return BRG_FAIL(status, "%s: %s", path, brg_last_error());
-    }
-    *array = reading.array;
-    if (info) {
-        *info = reading.info;
-    }
-    return BRG_OK;
-}
-
-brg_status brg_read(const char *path, brg_array *array, brg_file_info *info) {
-    const brg_format *format = NULL;
-    return brg_read_any(path, array, info, &format);
 }

@@ -9,17 +9,32 @@
 
 #include <stdio.h>
 
-/* One file being read. The caller frees `scratch`, and `array` after a failure. */
+/* Which of a container's arrays is wanted, and what has been seen of them. */
+typedef struct brg_choice {
+    const char *name;         /* NULL for the only one */
+    brg_file_visitor visitor; /* set for all of them */
+    void *user;
+    bool done;
+    size_t count, unnamed; /* arrays of numbers, and those for which `names` had no room */
+    char names[500], refusal[400];
+} brg_choice;
+
+/* One file being read, into `array` or `sparse`. The caller frees those and `scratch`. */
 typedef struct brg_reading {
+    const char *path;
+    const struct brg_format *format;
+    brg_choice choice;
     FILE *stream; /* at its start */
     size_t size;  /* in bytes */
     brg_arena scratch;
     brg_array array;
+    brg_sparse sparse;
     brg_file_info info;
 } brg_reading;
 
 /* One file being written. The caller frees `scratch`, and checks the stream for errors. */
 typedef struct brg_writing {
+    const char *path; /* the name that it will take */
     FILE *stream;
     brg_arena scratch;
     const brg_array *array;
@@ -28,14 +43,23 @@ typedef struct brg_writing {
 } brg_writing;
 
 /* Those that results can take come first, in the order of the words of --format. */
-typedef enum brg_format_id { BRG_NPY, BRG_TIFF, BRG_PNG, BRG_FORMAT_COUNT } brg_format_id;
+typedef enum brg_format_id {
+    BRG_NPY,
+    BRG_TIFF,
+    BRG_MAT,
+    BRG_PNG,
+    BRG_NPZ,
+    BRG_MARKET,
+    BRG_FORMAT_COUNT
+} brg_format_id;
 
 typedef struct brg_format {
     const char *name;
-    const char *suffixes[2]; /* the usual one first */
+    const char *suffixes[2]; /* the usual one first; none if it is only read */
     brg_format_id results;   /* the default for results when the data come in this format */
     brg_status (*read)(brg_reading *reading);
     brg_status (*write)(brg_writing *writing);
+    bool container; /* of named arrays */
 } brg_format;
 
 extern const brg_format brg_formats[BRG_FORMAT_COUNT];
@@ -44,14 +68,21 @@ extern const brg_format brg_formats[BRG_FORMAT_COUNT];
 brg_status brg_format_of_stream(FILE *stream, const brg_format **format);
 brg_status brg_format_of_suffix(const char *path, const brg_format **format);
 
-/* brg_read, which also tells the format. */
-brg_status brg_read_any(const char *path, brg_array *array, brg_file_info *info,
-                        const brg_format **format);
+/* Reads FILE or FILE:NAME into a zeroed reading, whose arrays are empty after a failure. */
+brg_status brg_read_source(const char *source, bool keep_sparse, brg_reading *reading);
+
+/* Shows the visitor what has been read, and frees it. */
+void brg_reading_visit(brg_reading *reading, const char *name, const char *refusal);
 
 brg_status brg_npy_read(brg_reading *reading);
 brg_status brg_npy_write(brg_writing *writing);
 brg_status brg_tiff_read(brg_reading *reading);
 brg_status brg_tiff_write(brg_writing *writing);
+brg_status brg_mat_read(brg_reading *reading);
+brg_status brg_mat_write(brg_writing *writing);
+brg_status brg_npz_read(brg_reading *reading);
+brg_status brg_npz_write_sparse(FILE *stream, const brg_sparse *matrix);
+brg_status brg_market_read(brg_reading *reading);
 brg_status brg_png_read(brg_reading *reading);
 brg_status brg_png_write(brg_writing *writing);
 

@@ -1,17 +1,11 @@
 /* NumPy's format: a signature, a Python dictionary as text, and the values. */
-#include "io/format.h"
+#include "io/npy.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MAX_HEADER = 1 << 20, CHUNK = 1024, ALIGNMENT = 64 };
-
-typedef struct header {
-    brg_stored_type type;
-    bool fortran;
-    size_t rank, shape[BRG_MAX_RANK];
-} header;
 
 #define DAMAGED(key) BRG_FAIL(BRG_INVALID, "the npy header has no valid '%s'", key)
 
@@ -48,12 +42,13 @@ static const char *refused_kind(char kind) {
 
 static brg_status parse_type(const char *text, brg_stored_type *type) {
     if (*text == '[') {
+        type->kind = 'V';
         return BRG_FAIL(BRG_INVALID, "the array is structured; save one of its fields");
     }
     if (!strspn(text, "'\"") || !strspn(text + 1, "<>|=") || !text[2]) {
         return DAMAGED("descr");
     }
-    const char kind = text[2];
+    const char kind = type->kind = text[2];
     const unsigned long size = strtoul(text + 3, NULL, 10);
     const bool wide = size == 2 || size == 4 || size == 8;
     if (!(strchr("biu", kind) && size == 1) && !(strchr("iuf", kind) && wide)) {
@@ -65,7 +60,7 @@ static brg_status parse_type(const char *text, brg_stored_type *type) {
     return BRG_OK;
 }
 
-static brg_status parse_shape(const char *text, header *head) {
+static brg_status parse_shape(const char *text, brg_npy_header *head) {
     if (*text != '(') {
         return DAMAGED("shape");
     }
@@ -84,7 +79,7 @@ static brg_status parse_shape(const char *text, header *head) {
     return brg_shape_check(head->rank, head->shape);
 }
 
-static brg_status parse_header(const char *text, header *head) {
+static brg_status parse_header(const char *text, brg_npy_header *head) {
     BRG_TRY(parse_type(find_value(text, "descr"), &head->type));
     const char *order = find_value(text, "fortran_order");
     head->fortran = strncmp(order, "True", 4) == 0;
@@ -94,7 +89,7 @@ static brg_status parse_header(const char *text, header *head) {
     return parse_shape(find_value(text, "shape"), head);
 }
 
-static brg_status read_header(brg_reading *reading, header *head) {
+brg_status brg_npy_read_header(brg_reading *reading, brg_npy_header *head) {
     unsigned char start[12] = {0};
     if (fread(start, 10, 1, reading->stream) != 1) {
         return BRG_TRUNCATED();
@@ -118,18 +113,16 @@ static brg_status read_header(brg_reading *reading, header *head) {
     return parse_header(text, head);
 }
 
-brg_status brg_npy_read(brg_reading *reading) {
-    header head = {0};
-    BRG_TRY(read_header(reading, &head));
-    const size_t size = head.type.bits / 8;
+brg_status brg_npy_read_values(brg_reading *reading, const brg_npy_header *head) {
+    const size_t size = head->type.bits / 8;
     size_t count = 1;
-    for (size_t axis = 0; axis < head.rank; axis++) {
-        count *= head.shape[axis];
+    for (size_t axis = 0; axis < head->rank; axis++) {
+        count *= head->shape[axis];
     }
     BRG_TRY(brg_reading_check_size(reading, (double)(count * size), 1));
     brg_array *array = &reading->array;
-    BRG_TRY(brg_array_new(array, head.rank, head.shape));
-    brg_name_type(head.type, &reading->info);
+    BRG_TRY(brg_array_new(array, head->rank, head->shape));
+    brg_name_type(head->type, &reading->info);
     for (size_t done = 0; done < count; done += CHUNK) {
         const size_t part = brg_min(CHUNK, count - done);
         unsigned char bytes[CHUNK * sizeof(double)];
@@ -137,26 +130,35 @@ brg_status brg_npy_read(brg_reading *reading) {
         if (fread(bytes, size, part, reading->stream) != part) {
             return BRG_TRUNCATED();
         }
-        brg_decode(head.type, bytes, part, head.fortran ? values : array->values + done);
-        for (size_t i = 0; head.fortran && i < part; i++) {
+        brg_decode(head->type, bytes, part, head->fortran ? values : array->values + done);
+        for (size_t i = 0; head->fortran && i < part; i++) {
             array->values[brg_from_fortran(array, done + i)] = values[i];
         }
     }
     return BRG_OK;
 }
 
-brg_status brg_npy_write(brg_writing *writing) {
-    const brg_array *array = writing->array;
+brg_status brg_npy_read(brg_reading *reading) {
+    brg_npy_header head = {0};
+    BRG_TRY(brg_npy_read_header(reading, &head));
+    return brg_npy_read_values(reading, &head);
+}
+
+void brg_npy_write_header(FILE *stream, const char *type, const brg_array *array) {
     const brg_shape_text shape = brg_describe_shape(array);
     char text[sizeof shape + 64];
     const int length =
-        snprintf(text, sizeof text, "{'descr': '%cf8', 'fortran_order': False, 'shape': %.*s%s), }",
-                 BRG_HOST_IS_BIG_ENDIAN ? '>' : '<', (int)strlen(shape.text) - 1, shape.text,
+        snprintf(text, sizeof text, "{'descr': '%c%s', 'fortran_order': False, 'shape': %.*s%s), }",
+                 BRG_HOST_IS_BIG_ENDIAN ? '>' : '<', type, (int)strlen(shape.text) - 1, shape.text,
                  array->rank == 1 ? "," : "");
     /* Ten bytes come before the dictionary, and a newline ends it. */
     const int padded = (10 + length + ALIGNMENT) / ALIGNMENT * ALIGNMENT - 10;
-    fprintf(writing->stream, "\x93NUMPY%c%c%c%c%-*s\n", 1, 0, padded % 256, padded / 256,
-            padded - 1, text);
+    fprintf(stream, "\x93NUMPY%c%c%c%c%-*s\n", 1, 0, padded % 256, padded / 256, padded - 1, text);
+}
+
+brg_status brg_npy_write(brg_writing *writing) {
+    const brg_array *array = writing->array;
+    brg_npy_write_header(writing->stream, "f8", array);
     fwrite(array->values, sizeof *array->values, brg_array_count(array), writing->stream);
     return BRG_OK;
 }

@@ -76,8 +76,10 @@ static brg_status put_text(FILE *stream, char *text) {
     return BRG_OK;
 }
 
-static brg_status put_companion(const saving *s, brg_content content, FILE *stream) {
-    switch (content) {
+static brg_status put_companion(const saving *s, const brg_planned_file *file, FILE *stream) {
+    switch (file->content) {
+    case BRG_CONTENT_INPUT:
+        return brg_npz_write_sparse(stream, &s->job->values[file->option].sparse);
     case BRG_CONTENT_PREVIEW:
         return brg_preview_write(stream, s->result, s->job);
     case BRG_CONTENT_CONFIG:
@@ -102,7 +104,7 @@ static brg_status draft_file(const saving *s, const brg_planned_file *file, brg_
         return brg_draft_array(draft, path.text, file->array, axes_of(s, file), NULL);
     }
     BRG_TRY(brg_draft_open(draft, path.text));
-    return brg_draft_close(draft, put_companion(s, file->content, draft->stream));
+    return brg_draft_close(draft, put_companion(s, file, draft->stream));
 }
 
 static void remove_stale(const saving *s, const json_t *earlier) {

@@ -14,7 +14,8 @@ brg_status brg_draft_array(brg_draft *draft, const char *path, const brg_array *
     const brg_format *format = NULL;
     BRG_TRY(brg_format_of_suffix(path, &format));
     BRG_TRY(brg_draft_open(draft, path));
-    brg_writing writing = {.stream = draft->stream,
+    brg_writing writing = {.path = path,
+                           .stream = draft->stream,
                            .array = array,
                            .axes = axes && strlen(axes) == array->rank ? axes : ""};
     const brg_status status = brg_draft_close(draft, format->write(&writing));

@@ -236,7 +236,6 @@ BAD_FILES = [
     ("unknown", b"1 2 3\n"),
     ("FITS", b"SIMPLE  =                    T"),
     ("JPEG", saved(lambda file: Image.fromarray(GREY).save(file, "jpeg"))),
-    ("npz", saved(lambda file: np.savez(file, GREY))),
     ("complex", saved(lambda file: np.save(file, GREY * 1j))),
     ("complex", saved(lambda file: tifffile.imwrite(file, GREY * 1j))),
     ("structured", saved(lambda file: np.save(file, np.zeros(3, "f8,i4")))),
@@ -264,7 +263,7 @@ def test_bad_files_are_refused_with_name_and_cause(bregma, tmp_path, cause, cont
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize("name", ["full.npy", "full.tif", "full.png"])
+@pytest.mark.parametrize("name", ["full.npy", "full.tif", "full.png", "full.mat"])
 def test_a_full_disk_leaves_the_earlier_file(bregma, tmp_path, name):
     np.save(tmp_path / "in.npy", RGB)
     (tmp_path / name).write_text("earlier")

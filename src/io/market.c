@@ -1,0 +1,190 @@
+/* Matrix Market text: a banner, comments, the sizes, and then one entry to a line. */
+#include "core/sparse.h"
+#include "io/format.h"
+
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define BLANKS " \t\r\n\v\f"
+
+/* Numbers of up to EXACT_DIGITS digits are exact in a double. */
+enum { MOST_WORDS = 5, EXACT_DIGITS = 15 };
+
+typedef struct parser {
+    brg_reading *reading;
+    locale_t plain;
+    char *line;
+    size_t room, number; /* of the line */
+    char *words[MOST_WORDS];
+    size_t word_count; /* may pass MOST_WORDS */
+    bool listed, pattern;
+    double mirror; /* the factor across the diagonal, or 0 */
+} parser;
+
+#define AT_LINE(p, format, ...) BRG_FAIL(BRG_INVALID, "line %zu: " format, (p)->number, __VA_ARGS__)
+
+/* Splits the next line into words. False at the end of the file. */
+static bool split_line(parser *p) {
+    const ssize_t length = getline(&p->line, &p->room, p->reading->stream);
+    if (length < 0) {
+        return false;
+    }
+    /* A null byte would hide the rest of the line. */
+    for (size_t i = strlen(p->line); i < (size_t)length; i++) {
+        p->line[i] = (char)(p->line[i] ? p->line[i] : '?');
+    }
+    p->number++;
+    p->word_count = 0;
+    char *rest = NULL;
+    for (char *word = strtok_r(p->line, BLANKS, &rest); word;
+         word = strtok_r(NULL, BLANKS, &rest)) {
+        if (p->word_count++ < MOST_WORDS) {
+            p->words[p->word_count - 1] = word;
+        }
+    }
+    return true;
+}
+
+/* Passes over comments and blank lines. */
+static bool next_line(parser *p) {
+    while (split_line(p)) {
+        if (p->word_count > 0 && p->words[0][0] != '%') {
+            return true;
+        }
+    }
+    return false;
+}
+
+static brg_status read_number(const parser *p, char *word, double *number) {
+    size_t digits = 0;
+    uint64_t whole = 0;
+    for (; digits < EXACT_DIGITS && word[digits] >= '0' && word[digits] <= '9'; digits++) {
+        whole = 10 * whole + (uint64_t)(word[digits] - '0');
+    }
+    *number = (double)whole;
+    if (!word[digits]) {
+        return BRG_OK;
+    }
+    char *end = NULL;
+    *number = strtod_l(word, &end, p->plain);
+    if (end != word && (*end == 'D' || *end == 'd')) { /* Fortran's exponent */
+        *end = 'e';
+        *number = strtod_l(word, &end, p->plain);
+    }
+    return *end ? AT_LINE(p, "'%.40s' is not a number", word) : BRG_OK;
+}
+
+static brg_status read_numbers(parser *p, size_t count, double *numbers) {
+    if (!next_line(p)) {
+        return BRG_FAIL(BRG_INVALID, "the file is truncated after line %zu", p->number);
+    }
+    if (p->word_count != count) {
+        return AT_LINE(p, "it needs %zu number%s, not %zu", count, count > 1 ? "s" : "",
+                       p->word_count);
+    }
+    for (size_t i = 0; i < count; i++) {
+        BRG_TRY(read_number(p, p->words[i], &numbers[i]));
+    }
+    return BRG_OK;
+}
+
+static bool is(const parser *p, size_t word, const char *text) {
+    return strcasecmp_l(p->words[word], text, p->plain) == 0;
+}
+
+static brg_status read_banner(parser *p) {
+    if (!split_line(p) || p->word_count != MOST_WORDS || !is(p, 1, "matrix") ||
+        !(is(p, 2, "coordinate") || is(p, 2, "array"))) {
+        return AT_LINE(p, "it must be such as '%s'",
+                       "%%MatrixMarket matrix coordinate real general");
+    }
+    p->listed = is(p, 2, "coordinate");
+    p->pattern = p->listed && is(p, 3, "pattern");
+    const bool integer = is(p, 3, "integer") || is(p, 3, "unsigned-integer");
+    if (!p->pattern && !integer && !is(p, 3, "real") && !is(p, 3, "double")) {
+        return BRG_FAIL(BRG_INVALID, "the matrix holds %.40s values, not real numbers",
+                        p->words[3]);
+    }
+    p->mirror = is(p, 4, "skew-symmetric") ? -1 : is(p, 4, "symmetric") || is(p, 4, "hermitian");
+    if (p->mirror == 0 && !is(p, 4, "general")) {
+        return AT_LINE(p, "'%.40s' is not general, symmetric or skew-symmetric", p->words[4]);
+    }
+    brg_name_type((brg_stored_type){.kind = (char)(p->pattern ? 'b'
+                                                   : integer  ? 'i'
+                                                              : 'f'),
+                                    .bits = 64},
+                  &p->reading->info);
+    return BRG_OK;
+}
+
+static brg_status read_entries(parser *p, double rows, double cols, double count) {
+    brg_sparse *matrix = &p->reading->sparse;
+    BRG_TRY(brg_reading_check_size(p->reading, count * (sizeof "1 1" - 1), 1));
+    BRG_TRY(brg_sparse_new(matrix, rows, cols, count * (p->mirror != 0 ? 2 : 1)));
+    bool above = false, below = false;
+    for (size_t i = 0; i < (size_t)count; i++) {
+        double entry[3] = {0, 0, 1};
+        BRG_TRY(read_numbers(p, p->pattern ? 2 : 3, entry));
+        const double row = entry[0] - 1, col = entry[1] - 1;
+        if (brg_sparse_add(matrix, row, col, entry[2]) != BRG_OK) {
+            return AT_LINE(p, "(%.15g, %.15g) is outside the %.0f x %.0f matrix, counting from 1",
+                           entry[0], entry[1], rows, cols);
+        }
+        above |= row < col;
+        below |= row > col;
+        if (p->mirror != 0 &&
+            ((above && below) || (p->mirror < 0 && row == col && entry[2] != 0))) {
+            return AT_LINE(p, "a %ssymmetric matrix must list one side of its diagonal only",
+                           p->mirror < 0 ? "skew-" : "");
+        }
+        if (p->mirror != 0 && row != col) {
+            BRG_TRY(brg_sparse_add(matrix, entry[1] - 1, entry[0] - 1, p->mirror * entry[2]));
+        }
+    }
+    return BRG_OK;
+}
+
+/* Column by column, and of a mirrored matrix only the lower triangle. */
+static brg_status read_columns(parser *p, size_t rows, size_t cols) {
+    brg_array *array = &p->reading->array;
+    BRG_TRY(brg_reading_check_size(p->reading, (double)rows * (double)(cols - 1), 1));
+    BRG_TRY(brg_array_new(array, 2, (size_t[]){rows, cols}));
+    for (size_t col = 0; col < cols; col++) {
+        for (size_t row = p->mirror == 0 ? 0 : col + (p->mirror < 0); row < rows; row++) {
+            double *value = &array->values[row * cols + col];
+            BRG_TRY(read_numbers(p, 1, value));
+            if (p->mirror != 0) {
+                array->values[col * cols + row] = p->mirror * *value;
+            }
+        }
+    }
+    return BRG_OK;
+}
+
+static brg_status parse(parser *p) {
+    double sizes[3] = {0};
+    BRG_TRY(read_banner(p));
+    BRG_TRY(read_numbers(p, p->listed ? 3 : 2, sizes));
+    BRG_TRY(brg_sparse_check_size(sizes[0], sizes[1], sizes[2]));
+    if (p->mirror != 0 && sizes[0] != sizes[1]) {
+        return AT_LINE(p, "a symmetric matrix must be square, not %.0f x %.0f", sizes[0], sizes[1]);
+    }
+    BRG_TRY(p->listed ? read_entries(p, sizes[0], sizes[1], sizes[2])
+                      : read_columns(p, (size_t)sizes[0], (size_t)sizes[1]));
+    return next_line(p)
+               ? AT_LINE(p, "'%.40s' follows the last entry that the sizes announce", p->words[0])
+               : BRG_OK;
+}
+
+brg_status brg_market_read(brg_reading *reading) {
+    parser p = {.reading = reading, .plain = newlocale(LC_ALL_MASK, "C", (locale_t)0)};
+    if (!p.plain) {
+        return BRG_FAIL(BRG_NO_MEMORY, "out of memory");
+    }
+    const brg_status status = parse(&p);
+    free(p.line);
+    freelocale(p.plain);
+    return status;
+}
