@@ -75,8 +75,9 @@ static void collect_details(const brg_noise *noise, brg_grid grid, const struct 
     const range usable =
         window->unclipped ? range_of(noise, brg_grid_count(grid)) : (range){-INFINITY, INFINITY};
     found->count = 0;
-    for (size_t line = 0; line < grid.planes * grid.rows; line++) {
-        const bool fits = line % grid.rows + down->length <= grid.rows;
+    for (size_t line = 0, row = 0; line < grid.planes * grid.rows; line++) {
+        const bool fits = row + down->length <= grid.rows;
+        row = row + 1 < grid.rows ? row + 1 : 0;
         for (size_t col = 0; fits && col + across->length <= grid.cols; col++) {
             double detail = 0;
             if (detail_at(noise, usable, line * grid.cols + col, grid.cols, down, across,

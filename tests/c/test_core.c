@@ -134,7 +134,7 @@ static void append_b(void *text) {
 static void an_arena_refuses_what_cannot_fit(void **state) {
     brg_arena arena = {0};
     char released[4] = "";
-    for (size_t size = 1; size < 1e7; size *= 5) {
+    for (size_t size = 1; size < 10000000; size *= 5) {
         const char *bytes = brg_arena_take(&arena, size, 1);
         assert_true((uintptr_t)bytes % 64 == 0 && bytes[0] == 0 && bytes[size - 1] == 0);
     }
