@@ -65,7 +65,7 @@ def test_an_interrupt_stops_the_run_and_the_next_one_works(ctrl_c, by_signal):
 @pytest.mark.parametrize("own_operator", [False, True])
 def test_no_interrupt_is_lost_wherever_it_falls(own_operator):
     identity = LinearOperator((8, 8), np.copy, np.copy, dtype=float)
-    gc.collect()  # other code's finalisers may swallow an interrupt
+    gc.disable()  # Hypothesis hooks into collections, and would swallow an interrupt there
     before = signal.signal(signal.SIGALRM, signal.default_int_handler)
     try:
         for delay in np.random.default_rng(0).uniform(1e-4, 3e-3, 300):
@@ -77,6 +77,7 @@ def test_no_interrupt_is_lost_wherever_it_falls(own_operator):
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, before)
+        gc.enable()
 
 
 def test_a_listener_gets_the_progress_and_can_stop_the_run():
