@@ -11,6 +11,7 @@ from ._model import BregmaWarning, Model, simulate
 from ._parts import TV, Besov, Blur, Gaussian, Lp, Matrix, Noise, Operator, Prior, Wavelet
 from ._progress import Progress
 from ._results import Estimate, Posterior, Result, load
+from ._scan import Scan
 
 __version__: str = _library.brg_version().decode()
 
@@ -30,6 +31,7 @@ __all__ = [
     "Prior",
     "Progress",
     "Result",
+    "Scan",
     "Wavelet",
     "load",
     "read",
