@@ -12,7 +12,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LANES = BRG_WIDTH, LINES = BRG_STRIP_LINES };
+enum { LANES = BRG_WIDTH, LINES = BRG_STRIP_LINES, GROUP = 4 };
 
 /* Cuts are a little under LANES - 1 pixels apart, so that rounding never leaves more between. */
 static const double CUT_SPACING = LANES - 1.01;
@@ -53,6 +53,7 @@ typedef struct sweep {
 
     /* The present piece. Its rays count from `origin`, and its planes start at its left cut. */
     ptrdiff_t origin;
+    int32_t place[LINES], width[LINES]; /* of its pixels in each line */
     vec offset, depth;
     float pace, lean;
     ivec before; /* for each lane, the last ray that passes before all its edges */
@@ -63,10 +64,10 @@ INLINE void place_cut(sweep *s, cut *c) {
     c->slope = s->shrink * s->next + s->drift;
     c->p = s->next + c->slope * (s->top - s->widest);
     s->next += CUT_SPACING;
-    const double whole = floor(fmin(c->p, c->p + c->slope * (double)s->strip.lines));
+    const double whole = floor(c->p + (c->slope < 0 ? c->slope * LINES : 0));
     const float slope = (float)c->slope;
     const float start = (float)(c->p - whole);
-    for (size_t r = 0; r < s->strip.lines; r += LANES) {
+    for (size_t r = 0; r < LINES; r += LANES) {
         const vec p = start + slope * load(s->line + r);
         const ivec edge = __builtin_convertvector(p, ivec);
         const ivec placed = edge + (int32_t)whole;
@@ -150,10 +151,17 @@ INLINE bool next_piece(sweep *s) {
     s->left = s->right;
     s->right = spent;
     place_cut(s, s->right);
+    const int32_t length = (int32_t)s->strip.length;
+    for (int32_t r = 0; r < LINES; r++) {
+        const int32_t edge = s->left->edge[r] > length ? length : s->left->edge[r];
+        s->place[r] = r * (int32_t)s->strip.stride + (edge < -LANES ? -LANES : edge);
+        s->width[r] = s->right->edge[r] - s->left->edge[r];
+    }
     const brg_view *view = s->view;
     const double depth = brg_plane_at(view->depth, s->left->p, s->top);
     const double offset = brg_plane_at(view->offset, s->left->p, s->top);
-    s->origin = (ptrdiff_t)fmin(fmax(offset / fmax(depth, 1e-6), 0), (double)view->bins);
+    const bool past = offset >= depth * (double)view->bins;
+    s->origin = offset <= 0 ? 0 : past ? (ptrdiff_t)view->bins : (ptrdiff_t)(offset / depth);
     const double origin = (double)s->origin;
     const vec lanes = to_float(lane_numbers());
     s->pace = (float)brg_view_pace(view, origin);
@@ -182,29 +190,22 @@ INLINE crossing cross(const sweep *s, int tap) {
                       slope - (float)s->left->slope, width, 0.5F / width};
 }
 
-/* The area in line r that lies after the edge and before the ray. */
-INLINE vec area(const sweep *s, const crossing *c, size_t r) {
-    const vec far = vec_max(c->start + s->line[r] * c->drift + s->left->gap[r], splat(0));
+/* The area in line r that lies after the edge and before the ray, which if it is `clear` is known
+ * to pass after the whole edge. */
+INLINE vec area(const sweep *s, const crossing *c, size_t r, bool clear) {
+    const vec start = clear ? c->start - 0.5F * c->width : c->start;
+    const vec reach = (start + s->left->gap[r]) + s->line[r] * c->drift;
+    const vec far = vec_max(reach, splat(0));
     const vec sloping = vec_min(far, c->width);
-    return far + sloping * (sloping * c->curvature - 1);
-}
-
-/* The same for a ray that is known to pass after the whole edge. */
-INLINE vec clear_area(const sweep *s, const crossing *c, size_t r) {
-    return (c->start - 0.5F * c->width) + s->line[r] * c->drift + s->left->gap[r];
+    return clear ? reach : far + sloping * (sloping * c->curvature - 1);
 }
 
 INLINE float *pixels_at(const sweep *s, size_t r) {
-    const int32_t length = (int32_t)s->strip.length;
-    const int32_t edge = s->left->edge[r];
-    return s->strip.pixels + r * s->strip.stride +
-           (edge < -LANES   ? -LANES
-            : edge > length ? length
-                            : edge);
+    return s->strip.pixels + s->place[r];
 }
 
 INLINE vec in_piece(const sweep *s, size_t r, vec values) {
-    return (vec)((lane_numbers() < s->right->edge[r] - s->left->edge[r]) & (ivec)values);
+    return choose(lane_numbers() < s->width[r], values, splat(0));
 }
 
 INLINE vec turn(vec x, int lanes) {
@@ -225,74 +226,95 @@ INLINE vec gather(const sweep *s, int tap, const float *edges) {
     return values;
 }
 
-INLINE void project_piece(const sweep *s, brg_shadow shadow) {
-    vec jumps[LINES];
+/* One pass takes `count` rays after `tap`, and if it is the last, the clear ray after them. */
+INLINE void project_rays(const sweep *s, int tap, int count, bool last, brg_shadow shadow) {
+    crossing rays[GROUP + 1];
+    vec sums[GROUP + 2] = {{0}};
     vec total = {0};
-    vec after = {0};
-    const crossing last = cross(s, s->taps);
+    for (int i = 0; i < count + last; i++) {
+        rays[i] = cross(s, tap + 1 + i);
+    }
     for (size_t r = 0; r < s->strip.lines; r++) {
         const vec pixels = in_piece(s, r, load(pixels_at(s, r)));
-        jumps[r] = (pixels - turn(pixels, -1)) * s->weight[r];
+        const vec jump = (pixels - turn(pixels, -1)) * s->weight[r];
+        for (int i = 0; i < count + last; i++) {
+            sums[i + 1] += jump * area(s, &rays[i], r, i == count);
+        }
         total += pixels;
-        after += jumps[r] * clear_area(s, &last, r);
+    }
+    for (int i = 0; i <= count; i++) {
+        scatter(s, tap + i, sums[i + 1] - sums[i], shadow.edges);
     }
     double *steps = shadow.steps + s->origin + s->taps;
     double level = 0;
-    for (int lane = 0; lane < LANES; lane++) {
+    for (int lane = 0; last && lane < LANES; lane++) {
         steps[s->before[lane]] += total[lane] - level;
         level = total[lane];
     }
-    for (int tap = s->taps - 1; tap > 0; tap--) {
-        const crossing c = cross(s, tap);
-        vec sum = {0};
-        for (size_t r = 0; r < s->strip.lines; r++) {
-            sum += jumps[r] * area(s, &c, r);
-        }
-        scatter(s, tap, after - sum, shadow.edges);
-        after = sum;
-    }
-    scatter(s, 0, after, shadow.edges);
 }
 
-INLINE void back_project_piece(const sweep *s, brg_shadow shadow, bool nearness) {
-    vec jumps[LINES];
-    vec earlier = gather(s, 0, shadow.edges);
-    memset(jumps, 0, s->strip.lines * sizeof *jumps);
-    for (int tap = 1; tap < s->taps; tap++) {
-        const crossing c = cross(s, tap);
-        const vec later = gather(s, tap, shadow.edges);
-        for (size_t r = 0; r < s->strip.lines; r++) {
-            jumps[r] += (earlier - later) * area(s, &c, r);
-        }
-        earlier = later;
+INLINE void back_project_rays(const sweep *s, int tap, int count, bool last, brg_shadow shadow) {
+    crossing rays[GROUP + 1];
+    vec values[GROUP + 2] = {{0}};
+    for (int i = 0; i <= count; i++) {
+        values[i] = gather(s, tap + i, shadow.edges);
+    }
+    for (int i = 0; i < count + last; i++) {
+        rays[i] = cross(s, tap + 1 + i);
+        values[i] -= values[i + 1];
     }
     const double *steps = shadow.steps + s->origin + s->taps;
     vec total = {0};
-    for (int lane = 0; lane < LANES - 1; lane++) {
+    for (int lane = 0; last && lane < LANES - 1; lane++) {
         total[lane] = (float)(steps[s->before[lane]] - steps[s->before[lane + 1]]);
     }
-    const crossing last = cross(s, s->taps);
     for (size_t r = 0; r < s->strip.lines; r++) {
-        const vec jump = jumps[r] + earlier * clear_area(s, &last, r);
-        const vec change = in_piece(s, r, total + (jump - turn(jump, 1)) * s->weight[r]);
+        vec jump = values[0] * area(s, &rays[0], r, count == 0);
+        for (int i = 1; i < count + last; i++) {
+            jump += values[i] * area(s, &rays[i], r, i == count);
+        }
+        const vec change = total + (jump - turn(jump, 1)) * s->weight[r];
         float *pixels = pixels_at(s, r);
-        const vec sum = load(pixels) + (nearness ? change * s->weight[r] : change);
+        const vec sum = load(pixels) + in_piece(s, r, change);
         memcpy(pixels, &sum, sizeof sum);
     }
 }
 
-static void project(const brg_view *view, brg_strip strip, brg_shadow shadow) {
+typedef void pass(const sweep *s, int tap, int count, bool last, brg_shadow shadow);
+
+/* Each count is spelt out, so that it gets a loop of its own with everything in registers. */
+INLINE void run(pass *take, const brg_view *view, brg_strip strip, brg_shadow shadow) {
     sweep s;
     for (start_sweep(&s, view, strip); next_piece(&s);) {
-        project_piece(&s, shadow);
+        int tap = 0;
+        for (; s.taps - tap > GROUP + 1; tap += GROUP) {
+            take(&s, tap, GROUP, false, shadow);
+        }
+        switch (s.taps - tap) {
+        case 1:
+            take(&s, tap, 0, true, shadow);
+            break;
+        case 2:
+            take(&s, tap, 1, true, shadow);
+            break;
+        case 3:
+            take(&s, tap, 2, true, shadow);
+            break;
+        case 4:
+            take(&s, tap, 3, true, shadow);
+            break;
+        default:
+            take(&s, tap, GROUP, true, shadow);
+        }
     }
 }
 
-static void back_project(const brg_view *view, brg_shadow shadow, bool nearness, brg_strip strip) {
-    sweep s;
-    for (start_sweep(&s, view, strip); next_piece(&s);) {
-        back_project_piece(&s, shadow, nearness);
-    }
+static void project(const brg_view *view, brg_strip strip, brg_shadow shadow) {
+    run(project_rays, view, strip, shadow);
+}
+
+static void back_project(const brg_view *view, brg_strip strip, brg_shadow shadow) {
+    run(back_project_rays, view, strip, shadow);
 }
 
 BRG_DEFINE_KERNELS(brg_projection_kernels) = {LANES, project, back_project};

@@ -70,9 +70,9 @@ typedef struct brg_view_table {
 
 typedef struct brg_projection_kernels {
     size_t lanes;
-    /* Both add to their output. `nearness` divides each line by its spread once more. */
+    /* Both add to their output. */
     void (*project)(const brg_view *view, brg_strip strip, brg_shadow shadow);
-    void (*back_project)(const brg_view *view, brg_shadow shadow, bool nearness, brg_strip strip);
+    void (*back_project)(const brg_view *view, brg_strip strip, brg_shadow shadow);
 } brg_projection_kernels;
 
 BRG_DECLARE_KERNELS(brg_projection_kernels)

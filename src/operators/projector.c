@@ -143,7 +143,7 @@ static void back_project_strip(void *context, size_t task, size_t worker) {
     for (size_t view = 0; view < p->scan.views; view++) {
         const brg_aimed_view *aimed = &p->rays.views[view];
         if (s == &p->sheets[aimed->by_columns] && aimed->view.bins > 0) {
-            p->kernels->back_project(&aimed->view, shadow_of(p, view), t->nearness, strip);
+            p->kernels->back_project(&aimed->view, strip, shadow_of(p, view));
         }
     }
 }
