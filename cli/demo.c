@@ -1,5 +1,6 @@
 /* The main job on a generated problem, whose truth is known. */
 #include "commands.h"
+#include "phantom.h"
 #include "report.h"
 #include "scene.h"
 
@@ -13,15 +14,40 @@
 /* The scene reaches past the frame by the blur's half width, as a real one does. */
 enum { SIDE = 256, KERNEL = 9, SCENE = SIDE + KERNEL - 1 };
 
-static const double NOISE = 2;
+enum { SLICE = 128 };
+static const char SLICE_SCAN[] =
+    "{\"angles_deg\": {\"start\": 0, \"step\": 5}, \"shape\": 128, \"bins\": 128}";
 
-typedef struct demo {
+static const double NOISE = 2;
+static const double SLICE_NOISE = 0.4;
+
+typedef struct demo demo;
+
+typedef struct example {
+    const char *name;
+    brg_status (*pose)(demo *d); /* draws the truth, and gives the job its data */
+    size_t side;
+    double peak;
+    const char *task, *rival; /* the latter names the picture that the estimates should beat */
+    const char *advice, *own_data;
+} example;
+
+struct demo {
+    const example *example;
     double scene[SCENE * SCENE], truth[SIDE * SIDE], kernel[KERNEL * KERNEL];
     brg_job *camera, *job;
-    brg_result *photograph, *result;
-} demo;
+    brg_result *measured, *result;
+};
 
-static brg_status pose_problem(demo *d) {
+static brg_status measure(demo *d, const brg_array *scene, double noise) {
+    brg_status status = brg_job_set_array(d->camera, "data", scene);
+    status = status ? status : brg_job_set_number(d->camera, "sigma", noise);
+    status = status ? status : brg_simulate(d->camera, &d->measured);
+    return status ? status
+                  : brg_job_set_array(d->job, "data", brg_result_array(d->measured, "data"));
+}
+
+static brg_status pose_photograph(demo *d) {
     draw_scene(d->scene, SCENE);
     draw_shake(d->kernel, KERNEL);
     for (size_t row = 0; row < SIDE; row++) {
@@ -29,14 +55,33 @@ static brg_status pose_problem(demo *d) {
                SIDE * sizeof *d->truth);
     }
     const brg_array scene = {2, {SCENE, SCENE}, d->scene}, psf = {2, {KERNEL, KERNEL}, d->kernel};
-    brg_status status = brg_job_set_array(d->camera, "data", &scene);
-    status = status ? status : brg_job_set_array(d->camera, "psf", &psf);
-    status = status ? status : brg_job_set_number(d->camera, "sigma", NOISE);
-    status = status ? status : brg_simulate(d->camera, &d->photograph);
+    brg_status status = brg_job_set_array(d->camera, "psf", &psf);
     status = status ? status : brg_job_set_array(d->job, "psf", &psf);
-    return status ? status
-                  : brg_job_set_array(d->job, "data", brg_result_array(d->photograph, "data"));
+    return status ? status : measure(d, &scene, NOISE);
 }
+
+static brg_status pose_slice(demo *d) {
+    draw_phantom(d->truth, SLICE);
+    brg_status status = brg_job_set(d->camera, "scan", SLICE_SCAN);
+    status = status ? status : brg_job_set(d->job, "scan", SLICE_SCAN);
+    status = status ? status : brg_job_set(d->job, "nonneg", "true");
+    return status ? status : measure(d, &(brg_array){2, {SLICE, SLICE}, d->truth}, SLICE_NOISE);
+}
+
+static const example EXAMPLES[] = {
+    {"deblur", pose_photograph, SIDE, 255,
+     "Deblurring a generated 256 x 256 photograph with camera shake and noise of sigma 2.", "data",
+     "In preview.png, look at the fence and the stars, which the shake had smeared,\n"
+     "and at the standard deviation, which is largest along edges and at the frame.",
+     "Your own picture: bregma sample photo.png --psf kernel.png -o out"},
+    {"ct", pose_slice, SLICE, 1,
+     "Reconstructing a generated 128 x 128 slice of an apple from 36 X-ray views\n"
+     "with noise of sigma 0.4.",
+     "FBP",
+     "In preview.png, look for the faint bruise at the upper left, which the streaks of\n"
+     "filtered back-projection (FBP) hide, and at the standard deviation along the edges.",
+     "Your own scan:    bregma sample sinogram.npy --scan scan.json --nonneg -o out"},
+};
 
 /* Without -o each run takes a new folder, so that none replaces another. */
 static void choose_folder(const arguments *given, char *folder, size_t size) {
@@ -46,13 +91,12 @@ static void choose_folder(const arguments *given, char *folder, size_t size) {
     }
 }
 
-static double psnr(const demo *d, const brg_result *result, const char *name) {
-    const brg_array *array = brg_result_array(result, name);
+static double psnr(const demo *d, const brg_array *array) {
     double squares = 0;
     for (size_t i = 0; i < brg_array_count(array); i++) {
         squares += pow(array->values[i] - d->truth[i], 2);
     }
-    return 10 * log10(255.0 * 255 * SIDE * SIDE / squares);
+    return 10 * log10(pow(d->example->peak * (double)d->example->side, 2) / squares);
 }
 
 static void compare_with_truth(const demo *d, const char *folder) {
@@ -65,18 +109,19 @@ static void compare_with_truth(const demo *d, const char *folder) {
     for (size_t i = 0; i < brg_array_count(lower); i++) {
         inside += d->truth[i] >= lower->values[i] && d->truth[i] <= upper->values[i];
     }
+    const example *e = d->example;
+    const brg_array *fbp = brg_result_array(d->result, "fbp");
     fprintf(stderr,
-            "\nAgainst the true scene (truth.npy), PSNR is %.1f dB for the data, %.1f dB for the\n"
+            "\nAgainst the true scene (truth.npy), PSNR is %.1f dB for the %s, %.1f dB for the\n"
             "MAP and %.1f dB for the mean. The credible limits hold %.1f%% of the true pixels.\n"
-            "In preview.png, look at the fence and the stars, which the shake had smeared,\n"
-            "and at the standard deviation, which is largest along edges and at the frame.\n"
-            "\nRepeat this run:  bregma sample --config %s/config.json -o again\n"
-            "Your own picture: bregma sample photo.png --psf kernel.png -o out\n",
-            psnr(d, d->photograph, "data"), psnr(d, d->result, "map"), psnr(d, d->result, "mean"),
-            100 * inside / (SIDE * SIDE), folder);
+            "%s\n\nRepeat this run:  bregma sample --config %s/config.json -o again\n%s\n",
+            psnr(d, fbp ? fbp : brg_result_array(d->measured, "data")), e->rival,
+            psnr(d, brg_result_array(d->result, "map")),
+            psnr(d, brg_result_array(d->result, "mean")),
+            100 * inside / (double)brg_array_count(lower), e->advice, folder, e->own_data);
 }
 
-static int run_deblur(const arguments *given, demo *d) {
+static int run_example(const arguments *given, demo *d) {
     char folder[PATH_MAX + 1], truth_path[PATH_MAX + 16];
     choose_folder(given, folder, sizeof folder);
     snprintf(truth_path, sizeof truth_path, "%s/truth.npy", folder);
@@ -84,22 +129,20 @@ static int run_deblur(const arguments *given, demo *d) {
     if (status == BRG_OK && access(truth_path, F_OK) == 0) {
         status = brg_write_check(truth_path, given->force);
     }
-    status = status ? status : pose_problem(d);
+    status = status ? status : d->example->pose(d);
     if (status != BRG_OK) {
         return report_status(status);
     }
     if (!given->quiet) {
-        fprintf(stderr,
-                "Deblurring a generated %d x %d photograph with camera shake and noise of "
-                "sigma %g.\nSigma and lambda are estimated from the data.\n",
-                SIDE, SIDE, NOISE);
+        fprintf(stderr, "%s\nSigma and lambda are estimated from the data.\n", d->example->task);
     }
     const int exit_status = solve_and_save(given, d->job, folder, &d->result);
     if (exit_status != EXIT_DONE && exit_status != EXIT_SHORT) {
         return exit_status;
     }
+    const size_t side = d->example->side;
     status =
-        brg_write(truth_path, &(brg_array){2, {SIDE, SIDE}, d->truth}, "yx", given->force, NULL);
+        brg_write(truth_path, &(brg_array){2, {side, side}, d->truth}, "yx", given->force, NULL);
     if (status == BRG_OK && !given->quiet) {
         compare_with_truth(d, folder);
     }
@@ -107,19 +150,24 @@ static int run_deblur(const arguments *given, demo *d) {
 }
 
 int run_demo(const arguments *given) {
-    if (given->operand && strcmp(given->operand, "deblur") != 0) {
-        return report_usage(given->command, "there is no demo '%s'; the only one is deblur",
+    const example *chosen = given->operand ? NULL : EXAMPLES;
+    for (size_t i = 0; !chosen && i < sizeof EXAMPLES / sizeof *EXAMPLES; i++) {
+        chosen = strcmp(given->operand, EXAMPLES[i].name) == 0 ? &EXAMPLES[i] : NULL;
+    }
+    if (!chosen) {
+        return report_usage(given->command, "there is no demo '%s'; there are deblur and ct",
                             given->operand);
     }
     demo *d = calloc(1, sizeof *d);
     if (!d) {
         return report_no_memory();
     }
+    d->example = chosen;
     d->camera = brg_job_new();
     d->job = brg_job_new();
-    const int status = d->camera && d->job ? run_deblur(given, d) : report_no_memory();
+    const int status = d->camera && d->job ? run_example(given, d) : report_no_memory();
     brg_result_free(d->result);
-    brg_result_free(d->photograph);
+    brg_result_free(d->measured);
     brg_job_free(d->job);
     brg_job_free(d->camera);
     free(d);

@@ -38,6 +38,11 @@ class Result:
         return self._array("map")
 
     @property
+    def fbp(self) -> Floats | None:
+        """A scan's filtered back-projection, to compare with. None for other operators."""
+        return self._arrays.get("fbp")
+
+    @property
     def converged(self) -> bool:
         """Whether the requested accuracy was reached."""
         return bool(self.summary["converged"])

@@ -25,7 +25,7 @@ class Scan(Operator):
 
     The geometry is a scan file, a dict of its keys, or those keys as keywords, which take
     precedence: `beam`, `angles_deg` or `angles_rad`, `bins`, `bin_size`, `detector_offset`,
-    `source_to_axis`, `source_to_detector`, `pixel_size` and `shape`.
+    `source_to_axis`, `source_to_detector`, `pixel_size`, `shape` and `margin`.
 
     With `flat`, and perhaps `dark`, a model's data are raw counts.
     """

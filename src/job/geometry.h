@@ -12,6 +12,11 @@ typedef struct brg_geometry {
     const brg_operator *op;
     brg_layout data;  /* of the operator's output */
     brg_layout image; /* of its frame when solving, and otherwise of its whole input */
+
+    /* When solving, and NULL where the kind of operator has none. */
+    const double *observations; /* on the data's grid, in place of the job's data */
+    const double *noise_scales; /* that multiply each datum's sigma; infinite if it is unobserved */
+    json_t *summary;            /* more keys for it, owned by the arena */
 } brg_geometry;
 
 /* Refuses two operators, and options that belong to one that is not in use. */

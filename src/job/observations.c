@@ -4,6 +4,7 @@
 #include "core/select.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Squares of such values, summed over an image, stay within double precision. */
 static const double LARGEST_VALUE = 1e100;
@@ -71,47 +72,59 @@ static brg_status clean_data(const brg_job *job, const brg_layout *layout, brg_r
     return BRG_OK;
 }
 
-brg_status brg_read_noise(const brg_job *job, const brg_layout *layout, brg_arena *arena,
+/* Of the finite ones; there must be some. */
+static double median_of(const double *sigmas, size_t count, double *scratch) {
+    size_t finite = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (isfinite(sigmas[i])) {
+            scratch[finite++] = sigmas[i];
+        }
+    }
+    return brg_percentile(scratch, finite, 0.5);
+}
+
+brg_status brg_read_noise(const brg_job *job, const brg_geometry *geometry, brg_arena *arena,
                           brg_run *run, brg_noise *noise, double *sigma_ratio) {
     const brg_value *sigma = &job->values[BRG_OPT_SIGMA];
     if (sigma->form == BRG_FORM_NUMBER && sigma->number < BRG_SMALLEST_SIGMA) {
         return BRG_FAIL(BRG_INVALID, "--sigma must be positive; only simulate accepts 0");
     }
+    const brg_layout *layout = &geometry->data;
+    const double *scales = geometry->noise_scales;
     const size_t count = brg_grid_count(layout->grid);
     double *data = BRG_NEW(arena, double, count);
     double *weights = BRG_NEW(arena, double, count);
     double *sigmas = NULL;
     BRG_TRY(brg_arena_status(arena));
-    brg_layout_to_grid(layout, job->values[BRG_OPT_DATA].array.values, data);
+    if (geometry->observations) {
+        memcpy(data, geometry->observations, count * sizeof *data);
+    } else {
+        brg_layout_to_grid(layout, job->values[BRG_OPT_DATA].array.values, data);
+    }
     BRG_TRY(brg_read_sigmas(job, layout, arena, data, &sigmas));
     BRG_TRY(clean_data(job, layout, run, data, sigmas));
 
     double smallest = INFINITY;
     for (size_t i = 0; i < count; i++) {
-        smallest = sigmas[i] < smallest ? sigmas[i] : smallest;
+        const double own = sigmas[i] * (scales ? scales[i] : 1);
+        smallest = own < smallest ? own : smallest;
     }
     if (isinf(smallest)) {
         return BRG_FAIL(BRG_INVALID, "%s: nothing is observed, since every value is NaN or masked",
                         brg_job_label(job, BRG_OPT_DATA).text);
     }
-    size_t observed = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (sigmas[i] < smallest * WIDEST_SIGMA_RATIO) {
-            weights[i] = (smallest / sigmas[i]) * (smallest / sigmas[i]);
-        }
-        if (isfinite(sigmas[i])) {
-            sigmas[observed++] = sigmas[i];
-        }
-    }
+    const double given = sigma->form == BRG_FORM_NUMBER ? sigma->number : 1;
     *sigma_ratio =
-        sigma->form == BRG_FORM_ARRAY ? brg_percentile(sigmas, observed, 0.5) / smallest : 1;
-    if (*sigma_ratio > WIDEST_SIGMA_RATIO * 1e-3) {
+        (sigma->form == BRG_FORM_ARRAY ? median_of(sigmas, count, weights) : given) / smallest;
+    if (!scales && *sigma_ratio > WIDEST_SIGMA_RATIO * 1e-3) {
         return BRG_FAIL(
             BRG_INVALID, "%s: its smallest value, %g, is over %g times below its median",
             brg_job_label(job, BRG_OPT_SIGMA).text, smallest, WIDEST_SIGMA_RATIO * 1e-3);
     }
     *noise = (brg_noise){data, weights, 1 / (smallest * smallest), 0};
     for (size_t i = 0; i < count; i++) {
+        const double ratio = smallest / (sigmas[i] * (scales ? scales[i] : 1));
+        weights[i] = ratio > 1 / WIDEST_SIGMA_RATIO ? ratio * ratio : 0;
         noise->observed += weights[i] > 0;
     }
     return BRG_OK;

@@ -2,7 +2,7 @@
 #ifndef BRG_JOB_OBSERVATIONS_H
 #define BRG_JOB_OBSERVATIONS_H
 
-#include "job/layout.h"
+#include "job/geometry.h"
 #include "model/model.h"
 
 /* Gives each datum's sigma: 1 if it is automatic, and infinite where --mask hides the datum.
@@ -10,8 +10,9 @@
 brg_status brg_read_sigmas(const brg_job *job, const brg_layout *layout, brg_arena *arena,
                            const double *data, double **sigmas);
 
-/* The data term. *sigma_ratio is the median sigma over the smallest, which the precision gives. */
-brg_status brg_read_noise(const brg_job *job, const brg_layout *layout, brg_arena *arena,
+/* The data term. *sigma_ratio is the median of --sigma over the smallest sigma of a datum, which
+ * the precision gives. */
+brg_status brg_read_noise(const brg_job *job, const brg_geometry *geometry, brg_arena *arena,
                           brg_run *run, brg_noise *noise, double *sigma_ratio);
 
 #endif

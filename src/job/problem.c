@@ -53,7 +53,8 @@ brg_status brg_problem_init(brg_problem *problem, const brg_job *job, brg_arena 
     BRG_TRY(brg_read_geometry(job, BRG_USE_SOLVE, arena, run, &geometry));
     model->op = geometry.op;
     problem->image = geometry.image;
-    BRG_TRY(brg_read_noise(job, &geometry.data, arena, run, &model->noise, &problem->sigma_ratio));
+    problem->summary = geometry.summary;
+    BRG_TRY(brg_read_noise(job, &geometry, arena, run, &model->noise, &problem->sigma_ratio));
     BRG_TRY(brg_read_prior(job, arena, run, model));
     BRG_TRY(brg_guess_settings(model, run, problem->automatic));
     point_out_data_past_bounds(model, run);

@@ -1,7 +1,7 @@
 /* The forward model on its own: brg_apply, its adjoint, and brg_simulate. */
 #include "core/random.h"
 #include "job/call.h"
-#include "job/geometry.h"
+#include "job/counts.h"
 #include "job/observations.h"
 
 #include <math.h>
@@ -57,6 +57,9 @@ static brg_status simulate(brg_call *call) {
     double *sigmas = NULL;
     BRG_TRY(apply_operator(call, BRG_USE_FORWARD, &output));
     BRG_TRY(brg_read_sigmas(job, &output.layout, &call->arena, NULL, &sigmas));
+    if (job->values[BRG_OPT_FLAT].given) {
+        BRG_TRY(brg_expect_counts(job, output.layout.grid, &call->arena, output.values, sigmas));
+    }
     const size_t count = brg_grid_count(output.layout.grid);
     double *normals = BRG_NEW(&call->arena, double, count);
     BRG_TRY(brg_arena_status(&call->arena));

@@ -41,6 +41,19 @@ static void summarise_map(brg_call *call, const solution *s, const brg_map_repor
             "converged", report->converged));
     // clang-format on
     brg_call_summarise(call, brg_prior_summary(&model->prior));
+    if (problem->summary) {
+        brg_call_summarise(call, json_incref(problem->summary));
+    }
+}
+
+static brg_status add_rough_inverse(brg_call *call, const brg_problem *problem, double *image) {
+    const brg_operator *op = problem->model.op;
+    const brg_noise *noise = &problem->model.noise;
+    if (!op->inverse) {
+        return BRG_OK;
+    }
+    BRG_TRY(op->inverse(op, noise->data, noise->weights, image));
+    return brg_call_add_image(call, "fbp", &problem->image, op->input, op->frame, image);
 }
 
 static brg_status find_map(brg_call *call, solution *s, double time_share) {
@@ -55,6 +68,7 @@ static brg_status find_map(brg_call *call, solution *s, double time_share) {
     }
     s->map = BRG_NEW(&call->arena, double, brg_grid_count(model->op->input));
     BRG_TRY(brg_arena_status(&call->arena));
+    BRG_TRY(add_rough_inverse(call, &s->problem, s->map));
     allow_until(call, time_share);
     BRG_TRY(brg_solve_map(model, &call->run, "optimising", tolerance, s->map, &report));
     if (!report.converged) {

@@ -46,7 +46,7 @@ typedef struct cut {
 typedef struct sweep {
     const brg_view *view;
     brg_strip strip;
-    float weight[LINES], line[LINES];
+    float weight[LINES], gain[LINES], line[LINES];
     double top, next, last;       /* the q of the first line; the p of cuts in the widest line */
     double widest, shrink, drift; /* its q; p changes by shrink * p + drift for each line */
     cut cuts[2], *left, *right;
@@ -64,7 +64,7 @@ INLINE void place_cut(sweep *s, cut *c) {
     c->slope = s->shrink * s->next + s->drift;
     c->p = s->next + c->slope * (s->top - s->widest);
     s->next += CUT_SPACING;
-    const double whole = floor(c->p + (c->slope < 0 ? c->slope * LINES : 0));
+    const double whole = floor(c->p + (c->slope < 0 ? c->slope * (double)s->strip.lines : 0));
     const float slope = (float)c->slope;
     const float start = (float)(c->p - whole);
     for (size_t r = 0; r < LINES; r += LANES) {
@@ -97,6 +97,7 @@ static void start_sweep(sweep *s, const brg_view *view, brg_strip strip) {
     for (int r = 0; r < LINES; r++) {
         s->line[r] = (float)r;
         s->weight[r] = 1 / ((float)spread + (float)growth * (float)r);
+        s->gain[r] = strip.focused ? s->weight[r] : 1;
     }
     s->widest = growth > 0 ? bottom : s->top;
     s->shrink = growth / brg_view_spread(view, s->widest);
@@ -275,7 +276,7 @@ INLINE void back_project_rays(const sweep *s, int tap, int count, bool last, brg
         }
         const vec change = total + (jump - turn(jump, 1)) * s->weight[r];
         float *pixels = pixels_at(s, r);
-        const vec sum = load(pixels) + in_piece(s, r, change);
+        const vec sum = load(pixels) + in_piece(s, r, change) * s->gain[r];
         memcpy(pixels, &sum, sizeof sum);
     }
 }

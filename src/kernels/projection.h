@@ -48,6 +48,7 @@ static inline double brg_view_slope(const brg_view *view, double ray) {
 typedef struct brg_strip {
     float *pixels;
     size_t stride, length, first, lines;
+    bool focused; /* divides what is back-projected by the spread again, as inversion needs */
 } brg_strip;
 
 /* A view's projection in two parts. Bin k is its middle ray's length in a line, times

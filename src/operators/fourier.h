@@ -10,6 +10,8 @@
 #include "core/pool.h"
 #include "operators/fft.h"
 
+#include <math.h>
+
 /* Lives in its arena, and serves one call at a time. */
 typedef struct brg_fourier brg_fourier;
 
@@ -22,6 +24,12 @@ brg_grid brg_fourier_grid(const brg_fourier *fourier);
 /* The complex values in one plane's spectrum. */
 static inline size_t brg_spectrum_count(brg_grid grid) {
     return (grid.cols / 2 + 1) * grid.rows;
+}
+
+/* The eigenvalue of the negative second difference. */
+static inline double brg_bending(size_t frequency, size_t length) {
+    const double sine = sin(M_PI * (double)frequency / (double)length);
+    return 4 * sine * sine;
 }
 
 /* A dense array that stands for one window in each plane of a channel. Only an input's window may

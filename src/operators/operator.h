@@ -53,7 +53,8 @@ typedef struct brg_operator brg_operator;
 
 struct brg_operator {
     brg_grid input, output;
-    brg_window frame; /* the part of the input that results report */
+    brg_window frame;      /* the part of the input that results report */
+    bool single_precision; /* whether forward and adjoint round to float32 */
 
     /* Both overwrite their output, and fail only where a user's callback does. */
     brg_status (*forward)(const brg_operator *self, const double *input, double *output);
@@ -63,13 +64,17 @@ struct brg_operator {
     const brg_convolution *convolution;
     const brg_circulant *circulant;
     /* The eigenvalue of a circulant that bounds A'A from above, on any periodic grid that holds the
-     * input, at the frequency where the negative Laplacian has the given one. */
+     * input, at the frequency where the negative Laplacian has the given one. A forward model's
+     * need only hold on the grid whose sides brg_fft_length gives. */
     double (*spectrum)(const brg_operator *self, double laplacian);
     /* Writes the output for a unit value at input `index`, as at most `column_capacity` entries
      * with distinct indices, and returns their number. Any number of threads may call it at once.
      */
     size_t (*column)(const brg_operator *self, size_t index, brg_entry *entries);
     size_t column_capacity;
+    /* A quick, rough inverse, from the data whose weight is above 0. */
+    brg_status (*inverse)(const brg_operator *self, const double *output, const double *weights,
+                          double *input);
     /* For an orthonormal transform: the basis image of output `index`. Also safe in threads. */
     brg_atom (*atom)(const brg_operator *self, size_t index);
 };
@@ -84,6 +89,9 @@ size_t brg_convolution_column_capacity(const brg_convolution *convolution);
 
 /* An upper bound on the largest eigenvalue of A'A. */
 brg_status brg_operator_bound(const brg_operator *op, brg_run *run, double *bound);
+
+/* The factor by which the offer `spectrum` must grow to be the bound that it claims to be. */
+brg_status brg_spectrum_excess(const brg_operator *op, brg_run *run, double *excess);
 
 /* A kernel of rows x cols values, and the index of its origin on each axis. */
 typedef struct brg_kernel {

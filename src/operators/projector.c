@@ -20,6 +20,7 @@ typedef struct projector {
     sheet sheets[2];
     size_t strip_lines;
     brg_shadow shadows; /* of all views */
+    double arc, power;  /* of the spectrum */
 } projector;
 
 typedef struct pass {
@@ -27,7 +28,7 @@ typedef struct pass {
     const double *from;
     double *to;
     double unit; /* the input's, so that any scale fits float32 */
-    bool nearness;
+    bool focused;
 } pass;
 
 static pass new_pass(const projector *p, const double *from, size_t count, double *to) {
@@ -138,7 +139,8 @@ static void back_project_strip(void *context, size_t task, size_t worker) {
     const pass *t = context;
     const projector *p = t->p;
     const sheet *s = sheet_of(p, &task);
-    const brg_strip strip = strip_of(s, task);
+    brg_strip strip = strip_of(s, task);
+    strip.focused = t->focused;
     clear_strip(strip);
     for (size_t view = 0; view < p->scan.views; view++) {
         const brg_aimed_view *aimed = &p->rays.views[view];
@@ -175,6 +177,48 @@ static brg_status adjoint(const brg_operator *self, const double *output, double
     return BRG_OK;
 }
 
+void brg_projector_focus(const brg_operator *op, double *views, double *image) {
+    const projector *p = (const projector *)op;
+    const size_t count = brg_grid_count(op->output);
+    for (size_t i = 0; i < count; i++) {
+        const double length = p->rays.lengths[i] * p->scan.pixel_size;
+        views[i] = length > 0 ? views[i] / length : 0;
+    }
+    pass t = new_pass(p, views, count, image);
+    t.focused = true;
+    back_project(t);
+}
+
+static brg_status inverse(const brg_operator *self, const double *output, const double *weights,
+                          double *input) {
+    const projector *p = (const projector *)self;
+    return brg_filtered_back_projection(&p->scan, p->pool, output, weights, input);
+}
+
+/* Each view is a spoke in the frequency plane. They overlap more the lower the frequency, and at
+ * high ones stand alone. */
+static double spectrum(const brg_operator *self, double laplacian) {
+    const projector *p = (const projector *)self;
+    const double merged = 2 * M_PI / ((double)brg_max(p->scan.rows, p->scan.cols) * p->arc);
+    return p->power * ((double)p->scan.views * merged / sqrt(laplacian + merged * merged) + 1.5);
+}
+
+brg_status brg_projector_precondition(brg_operator *op, brg_run *run) {
+    projector *p = (projector *)op;
+    brg_arena arena = {0};
+    brg_coverage coverage;
+    const brg_status status = brg_coverage_init(&coverage, &arena, &p->scan, NULL);
+    brg_arena_free(&arena);
+    BRG_TRY(status);
+    p->arc = fmin(fmax(coverage.total, 0.1), M_PI);
+    p->power = 1;
+    op->spectrum = spectrum;
+    double excess = 0;
+    BRG_TRY(brg_spectrum_excess(op, run, &excess));
+    p->power = excess;
+    return BRG_OK;
+}
+
 static size_t column(const brg_operator *self, size_t index, brg_entry *entries) {
     const projector *p = (const projector *)self;
     return p->footprints->column(&p->rays.table, index / p->scan.cols, index % p->scan.cols,
@@ -187,14 +231,14 @@ static sheet new_sheet(const projector *p, brg_arena *arena, bool by_columns) {
     /* An odd number of cache lines spreads a strip over the cache's sets. */
     const size_t stride = (brg_divide_up(length + 2 * (size_t)BRG_STRIP_MARGIN, 16) | 1) * 16;
     float *pixels = BRG_NEW(arena, float, (lines * stride));
-    return (sheet){{pixels ? pixels + BRG_STRIP_MARGIN : NULL, stride, length, 0, lines},
+    return (sheet){{pixels ? pixels + BRG_STRIP_MARGIN : NULL, stride, length, 0, lines, false},
                    brg_divide_up(lines, p->strip_lines),
                    by_columns ? 1 : length,
                    by_columns ? lines : 1};
 }
 
 brg_status brg_projector_new(brg_arena *arena, brg_pool *pool, const brg_scan *scan, size_t margin,
-                             const brg_operator **op) {
+                             brg_operator **op) {
     projector *p = BRG_NEW(arena, projector, 1);
     if (!p) {
         return BRG_OUT_OF_MEMORY(arena);
@@ -205,8 +249,11 @@ brg_status brg_projector_new(brg_arena *arena, brg_pool *pool, const brg_scan *s
                      .footprints = brg_footprint_kernels_for(brg_isa_best())};
     BRG_TRY(brg_rays_init(&p->rays, arena, scan));
     /* In taller strips a fan's rays drift over the lanes, so that each lane meets more of them. */
-    const double lines = 0.8 * p->rays.least_range / (double)p->kernels->lanes;
+    const double lines = 2.4 * p->rays.least_range / (double)p->kernels->lanes;
     p->strip_lines = (size_t)fmin(fmax(lines, 8), BRG_STRIP_LINES);
+    double *angles = BRG_NEW(arena, double, scan->views);
+    BRG_TRY(brg_arena_status(arena));
+    p->scan.angles = memcpy(angles, scan->angles, scan->views * sizeof *angles);
     p->sheets[0] = new_sheet(p, arena, false);
     p->sheets[1] = new_sheet(p, arena, true);
     p->shadows = (brg_shadow){BRG_NEW(arena, float, scan->views *shadow_size(scan)),
@@ -215,8 +262,10 @@ brg_status brg_projector_new(brg_arena *arena, brg_pool *pool, const brg_scan *s
         (brg_operator){.input = {1, scan->rows, scan->cols},
                        .output = {1, scan->views, scan->bins},
                        .frame = {margin, margin, scan->rows - 2 * margin, scan->cols - 2 * margin},
+                       .single_precision = true,
                        .forward = forward,
                        .adjoint = adjoint,
+                       .inverse = inverse,
                        .column = column,
                        .column_capacity = scan->views * p->rays.footprint + 1};
     *op = &p->op;

@@ -145,6 +145,7 @@ static brg_status allocate(brg_rays *rays, brg_arena *arena, const brg_scan *sca
 brg_status brg_rays_init(brg_rays *rays, brg_arena *arena, const brg_scan *scan) {
     const size_t padded = brg_divide_up(scan->views, WIDEST_VECTOR) * WIDEST_VECTOR;
     BRG_TRY(allocate(rays, arena, scan, padded));
+    size_t shaded = 0;
     for (size_t i = 0; i < scan->views; i++) {
         const brg_view whole = look(scan, scan->angles[i]);
         const outline o = trace(scan, &whole);
@@ -155,6 +156,7 @@ brg_status brg_rays_init(brg_rays *rays, brg_arena *arena, const brg_scan *scan)
         }
         const brg_aimed_view *aimed = &rays->views[i];
         rays->views[i] = aim(scan, whole, &o, i);
+        shaded += aimed->view.bins;
         rays->footprint = brg_max(rays->footprint, (size_t)o.footprint);
         tabulate(&rays->table, i, whole, &o, aimed->by_columns);
         BRG_TRY(measure(rays, aimed, aimed->by_columns ? scan->cols : scan->rows));
@@ -162,5 +164,6 @@ brg_status brg_rays_init(brg_rays *rays, brg_arena *arena, const brg_scan *scan)
     for (size_t i = scan->views; i < padded; i++) {
         tabulate(&rays->table, i, (brg_view){{0, 1, 0}, {1, 0, 0}, 0}, &(outline){0}, false);
     }
-    return BRG_OK;
+    return shaded > 0 ? BRG_OK
+                      : BRG_FAIL(BRG_INVALID, "no ray meets the image; check detector_offset");
 }

@@ -16,6 +16,16 @@ static const double NEGLIGIBLE_PART = 0.02;
 
 static const double MAX_BRAKING = 1000;
 
+/* A projector's power peaks so sharply at 0 that a rho chosen there would suit no other frequency.
+ */
+static double typical_power(const brg_splitting *s, const brg_term *term) {
+    double sum = 0;
+    for (size_t i = 0; term->op && i < s->frequencies; i++) {
+        sum += term->power[i];
+    }
+    return term->op ? sum / (double)s->frequencies : term->power[0];
+}
+
 void brg_choose_steps(brg_splitting *s, double misfit, double curvature) {
     const brg_model *model = s->model;
     const double contrast = fmin(sqrt(2 * misfit / curvature), model->upper - model->lower);
@@ -23,11 +33,10 @@ void brg_choose_steps(brg_splitting *s, double misfit, double curvature) {
     const double pull = model->lambda * model->prior.mean_weight;
     const double unit = (pull > 0 ? pull : misfit / (n * contrast)) / contrast;
     brg_term *data = &s->terms[BRG_TERM_DATA];
-    data->rho = fmin(model->noise.precision,
-                     data->dual ? FIRST_DATA_RHO * unit / data->power[0] : INFINITY);
+    const double power = typical_power(s, data);
+    data->rho = fmin(model->noise.precision, data->dual ? FIRST_DATA_RHO * unit / power : INFINITY);
     s->terms[BRG_TERM_PRIOR].rho = unit;
-    s->terms[BRG_TERM_CONSTRAINT].rho =
-        data->power[0] > 0 ? fmin(unit, data->rho * data->power[0]) : unit;
+    s->terms[BRG_TERM_CONSTRAINT].rho = power > 0 ? fmin(unit, data->rho * power) : unit;
     for (brg_term *term = s->terms; term < s->terms + BRG_TERM_COUNT; term++) {
         term->rho_limits = (brg_box){term->rho / RHO_RANGE, term->rho * RHO_RANGE};
     }

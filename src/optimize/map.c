@@ -78,7 +78,8 @@ static void gauge_rounding(solver *v, double curvature) {
     const size_t count = brg_grid_count(model->op->input);
     const double n = (double)count;
     const double grain = DBL_EPSILON * sqrt(brg_dot(v->run->pool, v->best, v->best, count) / n);
-    v->data_jitter = grain * sqrt(2 * curvature / n);
+    const double coarseness = model->op->single_precision ? FLT_EPSILON / DBL_EPSILON : 1;
+    v->data_jitter = coarseness * grain * sqrt(2 * curvature / n);
     v->prior_jitter = grain * model->lambda * n;
 }
 

@@ -88,19 +88,13 @@ static brg_status add_terms(brg_splitting *s, brg_arena *arena) {
     return brg_arena_status(arena);
 }
 
-/* The eigenvalue of the negative second difference. */
-static double bending(size_t frequency, size_t length) {
-    const double sine = sin(M_PI * (double)frequency / (double)length);
-    return 4 * sine * sine;
-}
-
 static void sample_spectrum(const brg_splitting *s, const brg_operator *op, double *power) {
     const brg_grid grid = brg_fourier_grid(s->fourier);
     for (size_t i = 0; i < grid.rows; i++) {
-        power[i] = bending(i, grid.rows);
+        power[i] = brg_bending(i, grid.rows);
     }
     for (size_t line = grid.cols / 2 + 1; line-- > 0;) { /* line 0 last: the others read it */
-        const double along_x = bending(line, grid.cols);
+        const double along_x = brg_bending(line, grid.cols);
         for (size_t i = 0; i < grid.rows; i++) {
             power[line * grid.rows + i] = op->spectrum(op, along_x + power[i]);
         }

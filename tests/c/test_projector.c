@@ -32,8 +32,8 @@ static brg_scan random_scan(workbench *w, size_t largest, double closest) {
     return scan;
 }
 
-static const brg_operator *projector_of(workbench *w, const brg_scan *scan) {
-    const brg_operator *op = NULL;
+static brg_operator *projector_of(workbench *w, const brg_scan *scan) {
+    brg_operator *op = NULL;
     assert_ok(brg_projector_new(&w->arena, w->run.pool, scan, 0, &op));
     return op;
 }
@@ -153,6 +153,54 @@ static void passes_the_dot_test_at_any_scale(void **state) {
     }
 }
 
+typedef struct division {
+    const brg_operator *op;
+    brg_grid grid;
+} division;
+
+static double divide(const void *context, const brg_band *band) {
+    const division *by = context;
+    for (size_t i = 0; i < 2 * band->count; i++) {
+        const size_t at = band->start + i / 2;
+        const double laplacian = brg_bending(at / by->grid.rows, by->grid.cols) +
+                                 brg_bending(at % by->grid.rows, by->grid.rows);
+        band->channel[0][i] /=
+            by->op->spectrum(by->op, laplacian) * (double)brg_grid_count(by->grid);
+    }
+    return 0;
+}
+
+/* By the power method, run for far longer than the fit was. */
+static void the_spectrum_is_a_close_bound(void **state) {
+    workbench *w = *state;
+    for (int trial = 0; trial < 30; trial++) {
+        const brg_scan scan = random_scan(w, 40, 1.05);
+        brg_operator *op = projector_of(w, &scan);
+        assert_ok(brg_projector_precondition(op, &w->run));
+        const brg_grid grid = {1, brg_fft_length(scan.rows), brg_fft_length(scan.cols)};
+        const brg_window window = {0, 0, scan.rows, scan.cols};
+        const brg_fourier *fourier = NULL;
+        assert_ok(brg_fourier_new(&w->arena, w->run.pool, grid, &fourier));
+        const division by = {op, grid};
+        double *y = normals(w, scan.views * scan.bins);
+        double *x = constants(w, scan.rows * scan.cols, 0);
+        double growth = 1;
+        for (int step = 0; step < 100; step++) {
+            brg_scale(w->run.pool, 1 / growth, y, y, scan.views * scan.bins);
+            const brg_filter filter = {.planes = 1,
+                                       .inputs = {{adjoint_of(w, op, y), window, 0}},
+                                       .outputs = {{x, window, 0}},
+                                       .apply = divide,
+                                       .context = &by};
+            brg_fourier_filter(fourier, &filter);
+            y = image_of(w, op, x);
+            growth = sqrt(brg_dot(w->run.pool, y, y, scan.views * scan.bins));
+        }
+        assert_near(growth, 0.85, 0.1);
+        brg_arena_free(&w->arena);
+    }
+}
+
 static void ignores_the_thread_count(void **state) {
     workbench *w = *state;
     workbench crowd;
@@ -175,6 +223,7 @@ int main(void) {
         WORKBENCH_TEST(entries_are_mean_path_lengths),
         WORKBENCH_TEST(forward_adjoint_and_columns_are_one_matrix),
         WORKBENCH_TEST(passes_the_dot_test_at_any_scale),
+        WORKBENCH_TEST(the_spectrum_is_a_close_bound),
         WORKBENCH_TEST(ignores_the_thread_count),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

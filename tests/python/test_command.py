@@ -81,7 +81,7 @@ def test_the_reference_page_is_current(bregma):
         ("simulate y.npy --sigma 1 -o out.jpg", "must end in"),
         ("simulate y.npy --sigma 1 -o out/y.npy", "directory out"),
         ("simulate y.npy --sigma 1 -o h.npy", "--force"),
-        ("demo ct", "no demo 'ct'"),
+        ("demo mri", "no demo 'mri'"),
         ("demo --sigma 1", "--sigma does not apply to demo"),
     ],
 )
