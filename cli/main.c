@@ -17,7 +17,7 @@ const command commands[] = {
     {"simulate", "TRUTH [options] -o FILE", "Apply the operator and the noise to an image",
      "sharp.png --psf box:5 --sigma 2 -o blurred.tif", run_simulate, BRG_SIMULATE,
      .own = WRITES | TAKES_CONFIG},
-    {"demo", "[deblur|ct] [options] [-o DIR]", "Run sample on a generated photograph or X-ray scan",
+    {"demo", "[NAME] [options] [-o DIR]", "Run sample on a generated problem: deblur or ct",
      "-o demo", run_demo, BRG_SAMPLE, .run_options_only = true, .own = WRITES},
     {"info", "FILE[:NAME]", "The shapes, types and ranges of the arrays in a file", "photo.png",
      run_info, .own = TAKES_HELP},
