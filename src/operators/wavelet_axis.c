@@ -202,7 +202,7 @@ static brg_status plan_steps(planner *p, brg_arena *scratch, size_t levels,
     }
     p->inputs = pixels;
     for (size_t level = 0; level < levels; level++) {
-        const size_t length = level > 0 ? steps[level - 1].coarse : p->pixels;
+        const size_t length = brg_max(p->pixels >> level, 1);
         steps[level] = (brg_wavelet_step){
             .length = length, .pairs = length / 2, .coarse = brg_max(length / 2, 1)};
         p->spacing = (size_t)2 << level;
