@@ -176,7 +176,7 @@ static brg_status plan_step(planner *p, brg_wavelet_step *step) {
     step->profiles = profiles;
     profiles[step->length - 1] = p->inputs[step->length - 1];
     p->result[step->length - 1] = p->constant[step->length - 1];
-    if (step->pairs > 0) {
+    if (p->pixels >= p->spacing) {
         filter_pairs(p, step, profiles);
         rotate_strays(p, step, profiles);
         find_reach(p, step);
