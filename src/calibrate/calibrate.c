@@ -122,20 +122,12 @@ static double lambda_unit(const brg_model *model, const brg_strengths *strengths
            strengths->prior_weight;
 }
 
-/* A background that lies on a bound is all but impossible under the prior, and EM would explain it
- * by raising sigma and lambda until the objects are lost. The finest scale holds all the noise. */
-static double largest_sigma(const brg_model *model, const brg_data_scales *scales) {
-    const double chance = 4 / sqrt((double)model->noise.observed);
-    return brg_model_bounded(model) ? (1 + chance) * scales->noise : INFINITY;
-}
-
 static brg_status iterate(brg_model *model, brg_arena *arena, brg_run *run,
                           brg_unknown_settings unknown, bool *finished) {
     brg_data_scales scales;
     brg_strengths strengths;
     BRG_TRY(brg_find_strengths(model, &strengths));
     BRG_TRY(brg_find_data_scales(&model->noise, model->op->output, &scales));
-    const double most_noise = largest_sigma(model, &scales);
     double *centre = BRG_NEW(arena, double, brg_grid_count(model->op->input));
     BRG_TRY(brg_arena_status(arena));
     brg_map_report rough;
@@ -168,7 +160,7 @@ static brg_status iterate(brg_model *model, brg_arena *arena, brg_run *run,
         if (unknown.sigma) {
             const double now = 1 / sqrt(noise->precision);
             const double ratio = sqrt(energy.misfit / (double)noise->observed) / now;
-            noise->precision = pow(advance(&sigma, now, ratio, scales.least_noise, most_noise), -2);
+            noise->precision = pow(advance(&sigma, now, ratio, scales.least_noise, INFINITY), -2);
         }
         if (unknown.lambda) {
             const double unit = lambda_unit(model, &strengths);
@@ -178,6 +170,15 @@ static brg_status iterate(brg_model *model, brg_arena *arena, brg_run *run,
     }
     *finished = true;
     return BRG_OK;
+}
+
+static brg_status run_em(brg_model *model, brg_run *run, brg_unknown_settings unknown,
+                         bool *finished) {
+    brg_arena arena = {0};
+    *finished = false;
+    const brg_status status = iterate(model, &arena, run, unknown, finished);
+    brg_arena_free(&arena);
+    return status;
 }
 
 brg_status brg_guess_settings(brg_model *model, brg_run *run, brg_unknown_settings unknown) {
@@ -222,10 +223,21 @@ brg_status brg_calibrate(brg_model *model, brg_run *run, brg_unknown_settings un
     if (*finished) {
         return BRG_OK;
     }
-    brg_arena arena = {0};
-    const brg_status status = iterate(model, &arena, run, unknown, finished);
-    brg_arena_free(&arena);
-    return status;
+    /* A background that lies on a bound is all but impossible under the prior, and EM would explain
+     * it by raising sigma until the objects are lost. A blur shows its noise without the bounds. */
+    if (unknown.sigma && blur && brg_model_bounded(model) && model->lambda > 0) {
+        brg_model unbounded = *model;
+        unbounded.lower = -INFINITY;
+        unbounded.upper = INFINITY;
+        BRG_TRY(run_em(&unbounded, run, unknown, finished));
+        model->noise = unbounded.noise;
+        model->lambda = unbounded.lambda;
+        unknown.sigma = false;
+        if (!unknown.lambda || !*finished) {
+            return BRG_OK;
+        }
+    }
+    return run_em(model, run, unknown, finished);
 }
 
 static bool is_flat(const brg_model *model, const double *image, double sigma) {

@@ -111,12 +111,13 @@ def test_data_without_noise_are_pointed_out(bregma):
     assert abs(run["map"] - ramp).max() < 1e-3
 
 
-def test_a_background_on_the_bound_does_not_inflate_sigma(bregma):
+@pytest.mark.parametrize("brightness", [1e3, 1e4])
+def test_a_background_on_the_bound_does_not_inflate_sigma(bregma, brightness):
     stars = np.zeros(SCENE.shape)
-    stars[8::15, 6::14] = 1000
+    stars[8::15, 6::14] = brightness
     run = bregma.map(ndimage.gaussian_filter(stars, 1.5) + NOISE, psf="gaussian:1.5", nonneg=True)
     assert run.summary["sigma"] == pytest.approx(1, rel=0.2)
-    assert run["map"][stars > 0].min() > 300
+    assert run["map"][stars > 0].min() > 0.3 * brightness
 
 
 def test_one_enormous_value_does_not_hide_the_noise(bregma):
@@ -139,3 +140,9 @@ def test_sigma_under_a_mask_that_hides_most(bregma, pattern):
     }
     run = bregma.map(data, mask=masks[pattern], lambda_=0.1, tol=0.1)
     assert run.summary["sigma"] == pytest.approx(2, rel=0.4)
+
+
+def test_a_distant_bound_leaves_sigma_alone_under_uneven_noise(bregma):
+    data = BLURRED + 8 * NOISE * (np.arange(NOISE.shape[1]) < 15)
+    free, bounded = (bregma.map(data, psf="box:3", bounds=bounds) for bounds in (None, "-500:"))
+    assert settings(bounded) == pytest.approx(settings(free), rel=0.03)
