@@ -30,7 +30,7 @@ class StoredMatrix:
 
     def set_in(self, job: Owner, name: bytes) -> None:
         if self.places:
-            addresses = (part.ctypes.data for part in (*self.places, self.values))
+            addresses = [part.ctypes.data for part in self.places] + [self.values.ctypes.data]
             library.brg_job_set_sparse(job, name, Sparse(*self.shape, self.values.size, *addresses))
         else:
             library.brg_job_set_array(job, name, describe(self.values))

@@ -60,7 +60,8 @@ class Model:
             options |= {} if shape is None else {"shape": shape}
         _require("noise", noise, Noise, "Gaussian(sigma)")
         _require("prior", prior, Prior, "TV(lambda_)")
-        names_axes = own is None and (operator is None or isinstance(operator, Blur))
+        # Only images have axes; the data of other operators do not.
+        names_axes = isinstance(operator, Blur | None) and not options.keys() & {"matrix", "scan"}
         if isinstance(y, str | os.PathLike):
             y, axes = read_with_axes(y)
             if axes and names_axes and options.get("axes") is None:

@@ -69,15 +69,15 @@ brg_status brg_sparse_add_lines(brg_sparse *matrix, bool by_rows, const brg_arra
 }
 
 brg_status brg_sparse_copy(brg_sparse *copy, const brg_sparse *matrix) {
-    brg_status status =
-        brg_sparse_new(copy, (double)matrix->rows, (double)matrix->cols, (double)matrix->count);
-    for (size_t i = 0; status == BRG_OK && i < matrix->count; i++) {
-        status = brg_sparse_add(copy, matrix->row[i], matrix->col[i], matrix->values[i]);
+    BRG_TRY(
+        brg_sparse_new(copy, (double)matrix->rows, (double)matrix->cols, (double)matrix->count));
+    for (size_t i = 0; i < matrix->count; i++) {
+        if (brg_sparse_add(copy, matrix->row[i], matrix->col[i], matrix->values[i]) != BRG_OK) {
+            brg_sparse_free(copy);
+            return BRG_INVALID;
+        }
     }
-    if (status != BRG_OK) {
-        brg_sparse_free(copy);
-    }
-    return status;
+    return BRG_OK;
 }
 
 brg_status brg_sparse_expand(brg_array *array, const brg_sparse *matrix) {

@@ -4,11 +4,13 @@
 #include <strings.h>
 
 const brg_format brg_formats[BRG_FORMAT_COUNT] = {
-    [BRG_NPY] = {"npy", {".npy"}, BRG_NPY, brg_npy_read, .write = brg_npy_write},
-    [BRG_TIFF] = {"TIFF", {".tif", ".tiff"}, BRG_TIFF, brg_tiff_read, .write = brg_tiff_write},
-    [BRG_PNG] = {"PNG", {".png"}, BRG_TIFF, brg_png_read, .write = brg_png_write},
-    [BRG_MAT] = {"MAT", {".mat"}, BRG_MAT, brg_mat_read, brg_mat_write, .container = true},
-    [BRG_NPZ] = {"npz", {NULL}, BRG_NPY, brg_npz_read, .container = true},
+    [BRG_NPY] = {"npy", {".npy"}, BRG_NPY, .read = brg_npy_read, .write = brg_npy_write},
+    [BRG_TIFF] =
+        {"TIFF", {".tif", ".tiff"}, BRG_TIFF, .read = brg_tiff_read, .write = brg_tiff_write},
+    [BRG_PNG] = {"PNG", {".png"}, BRG_TIFF, .read = brg_png_read, .write = brg_png_write},
+    [BRG_MAT] =
+        {"MAT", {".mat"}, BRG_MAT, .read = brg_mat_read, .write = brg_mat_write, .container = true},
+    [BRG_NPZ] = {"npz", {NULL}, BRG_NPY, .read = brg_npz_read, .container = true},
     [BRG_MARKET] = {"Matrix Market", {NULL}, BRG_NPY, .read = brg_market_read},
 };
 

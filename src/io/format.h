@@ -57,9 +57,9 @@ typedef struct brg_format {
     const char *name;
     const char *suffixes[2]; /* the usual one first; none if it is only read */
     brg_format_id results;   /* the default for results when the data come in this format */
+    bool container;          /* of named arrays */
     brg_status (*read)(brg_reading *reading);
     brg_status (*write)(brg_writing *writing);
-    bool container; /* of named arrays */
 } brg_format;
 
 extern const brg_format brg_formats[BRG_FORMAT_COUNT];

@@ -70,15 +70,15 @@ static brg_status verify(FILE *stream, element *e) {
 
 /* Its kind is 0 for anything but numbers. */
 static brg_stored_type type_of(enum matio_types type) {
-    static const brg_stored_type types[] = {
-        [MAT_T_INT8] = {'i', 8, false},    [MAT_T_UINT8] = {'u', 8, false},
-        [MAT_T_INT16] = {'i', 16, false},  [MAT_T_UINT16] = {'u', 16, false},
-        [MAT_T_INT32] = {'i', 32, false},  [MAT_T_UINT32] = {'u', 32, false},
-        [MAT_T_INT64] = {'i', 64, false},  [MAT_T_UINT64] = {'u', 64, false},
-        [MAT_T_SINGLE] = {'f', 32, false}, [MAT_T_DOUBLE] = {'f', 64, false}};
-    brg_stored_type found = types[type < sizeof types / sizeof *types ? type : MAT_T_UNKNOWN];
-    found.big_endian = BRG_HOST_IS_BIG_ENDIAN;
-    return found;
+    static const struct {
+        char kind;
+        unsigned bits;
+    } types[] = {[MAT_T_INT8] = {'i', 8},    [MAT_T_UINT8] = {'u', 8},   [MAT_T_INT16] = {'i', 16},
+                 [MAT_T_UINT16] = {'u', 16}, [MAT_T_INT32] = {'i', 32},  [MAT_T_UINT32] = {'u', 32},
+                 [MAT_T_INT64] = {'i', 64},  [MAT_T_UINT64] = {'u', 64}, [MAT_T_SINGLE] = {'f', 32},
+                 [MAT_T_DOUBLE] = {'f', 64}};
+    const size_t row = type < sizeof types / sizeof *types ? type : MAT_T_UNKNOWN;
+    return (brg_stored_type){types[row].kind, types[row].bits, BRG_HOST_IS_BIG_ENDIAN};
 }
 
 static double count_of(const matvar_t *v) {
@@ -153,6 +153,7 @@ static brg_mat_content content_of(const matvar_t *v) {
                                            : BRG_MAT_DENSE;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): the limit on names bounds the depth
 static brg_status descend(walk *w, matvar_t *v) {
     const bool cell = v->class_type == MAT_C_CELL;
     if (!cell && v->class_type != MAT_C_STRUCT) {

@@ -143,7 +143,8 @@ static brg_status assemble(brg_reading *reading, zip_t *archive, const char *lay
                         "SciPy's %s format is not supported; save the matrix's tocsr()", layout);
     }
     BRG_TRY(read_part(reading, archive, "shape" SUFFIX, &parts[SHAPE]));
-    if (brg_array_count(&parts[SHAPE]) != 2) {
+    const double *shape = parts[SHAPE].values;
+    if (!shape || brg_array_count(&parts[SHAPE]) != 2) {
         return BRG_FAIL(BRG_INVALID, "a sparse array needs two axes, not %zu",
                         brg_array_count(&parts[SHAPE]));
     }
@@ -152,7 +153,7 @@ static brg_status assemble(brg_reading *reading, zip_t *archive, const char *lay
     BRG_TRY(read_part(reading, archive, "data" SUFFIX, &parts[DATA])); /* last, for its type */
     const size_t count = brg_array_count(&parts[DATA]);
     brg_sparse *matrix = &reading->sparse;
-    BRG_TRY(brg_sparse_new(matrix, parts[SHAPE].values[0], parts[SHAPE].values[1], (double)count));
+    BRG_TRY(brg_sparse_new(matrix, shape[0], shape[1], (double)count));
     if (!listed) {
         return brg_sparse_add_lines(matrix, layout[2] == 'r', &parts[SECOND], &parts[FIRST],
                                     &parts[DATA]);

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
+from scipy.io import savemat
 
 from installing import ROOT, compile_c, install_library, run
 
@@ -32,6 +33,17 @@ def test_the_library_and_the_command_carry_one_version(prefix, libraries):
     (soname,) = re.findall(r"SONAME +(\S+)", run("objdump", "-p", libraries / "libbregma.so"))
     assert soname == f"libbregma.so.{version.rpartition('.')[0]}"
     assert (libraries / soname).exists()
+
+
+def test_the_library_and_the_command_find_the_reader_of_mat_files(prefix, libraries, tmp_path):
+    savemat(tmp_path / "a.mat", {"a": [[1, 2]]})
+    assert "(1, 2)" in run(prefix / "bin/bregma", "info", tmp_path / "a.mat")
+    (tmp_path / "read.c").write_text(
+        "#include <bregma/io.h>\n"
+        "int main(int n, char **names) { brg_array a; return brg_read(names[n - 1], &a, NULL); }\n"
+    )
+    compile_c(tmp_path / "read.c", tmp_path / "read", libraries)
+    run(tmp_path / "read", tmp_path / "a.mat")
 
 
 @pytest.mark.parametrize("tool", ["pkg-config", "cmake"])

@@ -64,6 +64,12 @@ def test_python_and_the_command_run_the_main_job(environment):
     assert_array_equal(np.load("python/mean.npy"), np.load("command/mean.npy"))
 
 
+def test_python_and_the_command_find_the_reader_of_mat_files(environment):
+    run(environment / "bin/bregma", "simulate", "y.npy", "--sigma=0", "-o", "y.mat")
+    assert "(32, 32)" in run(environment / "bin/bregma", "info", "y.mat")
+    run(environment / "bin/python", "-I", "-c", "import bregma; bregma.read('y.mat')")
+
+
 def test_it_is_typed_and_brings_only_numpy(environment):
     listed = json.loads(run(environment / "bin/pip", "list", "--format=json").splitlines()[0])
     assert {row["name"] for row in listed} - {"pip", "setuptools"} == {"bregma", "numpy"}

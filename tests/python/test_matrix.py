@@ -6,6 +6,7 @@ import pickle
 import cvxpy as cp
 import numpy as np
 import pytest
+import tifffile
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
@@ -91,6 +92,17 @@ def test_the_scale_of_the_matrix_does_not_matter(scale):
     assert_allclose(scaled * scale, solve(Y, A, shape=TRUTH.shape).x, atol=1e-4)
 
 
+@pytest.mark.parametrize("scale", [1e-30, 1e30])
+def test_the_posterior_scales_with_the_matrix(scale):
+    def sample(factor):
+        model = bg.Model(Y, A * factor, shape=TRUTH.shape, sigma=0.1, lambda_=2 * factor)
+        return model.sample(ess=2000)
+
+    plain, scaled = sample(1), sample(scale)
+    assert (np.abs(scaled.mean * scale - plain.mean) < 0.2 * plain.std).all()
+    assert_allclose(scaled.std * scale, plain.std, rtol=0.2)
+
+
 WRITERS = {
     "A.npy": np.save,
     "A.npz": lambda path, matrix: sparse.save_npz(path, sparse.csr_array(matrix)),
@@ -132,6 +144,12 @@ def test_simulated_data_take_the_shape_of_the_mask():
     mask = RNG.random((5, 8)) > 0.3
     y = bg.simulate(TRUTH, bg.Matrix(A, order="f"), bg.Gaussian(0), mask=mask)
     assert_allclose(y, np.where(mask, (A @ TRUTH.ravel("F")).reshape(5, 8, order="F"), np.nan))
+
+
+def test_the_axes_of_a_data_file_do_not_concern_a_matrix(tmp_path):
+    tifffile.imwrite(tmp_path / "y.tif", Y.reshape(5, 8))
+    for model in (bg.Model(tmp_path / "y.tif", A), bg.Model(tmp_path / "y.tif", matrix=A)):
+        assert_array_equal(model.map(**SETTINGS).x, solve(Y, A).x)
 
 
 def spoilt(value):
