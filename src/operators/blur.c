@@ -15,7 +15,11 @@ typedef struct blur {
 
 static brg_status scale(const brg_operator *self, const double *from, double *to) {
     const blur *b = (const blur *)self;
-    brg_scale(b->pool, b->convolution.kernel[0], from, to, brg_grid_count(self->input));
+    if (b->convolution.kernel[0] == 1) { /* brg_scale would turn infinities into NaN */
+        memmove(to, from, brg_grid_count(self->input) * sizeof *to);
+    } else {
+        brg_scale(b->pool, b->convolution.kernel[0], from, to, brg_grid_count(self->input));
+    }
     return BRG_OK;
 }
 
