@@ -30,6 +30,7 @@ static inline size_t brg_profile_place(const brg_profile *profile, size_t i, siz
 }
 
 /* Runs the statement with each of the atom's pixels in the grid, and its value there. */
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares the names that it is given
 #define BRG_FOR_ATOM(atom, grid, pixel, value, statement)                                          \
     for (size_t i_ = 0; i_ < (atom)->y.count; i_++) {                                              \
         const size_t line_ =                                                                       \
@@ -42,5 +43,6 @@ static inline size_t brg_profile_place(const brg_profile *profile, size_t i, siz
             statement;                                                                             \
         }                                                                                          \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 #endif
