@@ -138,8 +138,12 @@ static brg_status iterate(brg_model *model, brg_arena *arena, brg_run *run,
     brg_run_report(run, "calibrating", NAN, NAN);
     brg_sampler *sampler = NULL;
     prior_chains prior = {0};
-    const brg_sampler_start start = {
-        .model = model, .centre = centre, .chains = CHAINS, .seed = SEED, .run = run};
+    const brg_sampler_start start = {.model = model,
+                                     .centre = centre,
+                                     .chains = CHAINS,
+                                     .seed = SEED,
+                                     .run = run,
+                                     .pixels_only = true};
     BRG_TRY(brg_sampler_new(arena, &start, &sampler));
     if (unknown.lambda && bounds_break_scaling(model)) {
         BRG_TRY(start_prior_chains(&prior, arena, run, model));

@@ -29,20 +29,39 @@ static inline size_t brg_profile_place(const brg_profile *profile, size_t i, siz
     return place < length ? place : place - length;
 }
 
-/* Runs the statement with each of the atom's pixels in the grid, and its value there. */
-// NOLINTBEGIN(bugprone-macro-parentheses): it declares the names that it is given
-#define BRG_FOR_ATOM(atom, grid, pixel, value, statement)                                          \
-    for (size_t i_ = 0; i_ < (atom)->y.count; i_++) {                                              \
-        const size_t line_ =                                                                       \
-            (atom)->plane * (grid).rows + brg_profile_place(&(atom)->y, i_, (grid).rows);          \
-        const float height_ = (atom)->y.values ? (atom)->y.values[i_] : 1;                         \
-        for (size_t j_ = 0; j_ < (atom)->x.count; j_++) {                                          \
-            const size_t pixel =                                                                   \
-                line_ * (grid).cols + brg_profile_place(&(atom)->x, j_, (grid).cols);              \
-            const float value = (atom)->x.values ? height_ * (atom)->x.values[j_] : height_;       \
-            statement;                                                                             \
-        }                                                                                          \
+static inline size_t brg_atom_pixel(const brg_atom *atom, brg_grid grid, size_t i, size_t j) {
+    const size_t line = atom->plane * grid.rows + brg_profile_place(&atom->y, i, grid.rows);
+    return line * grid.cols + brg_profile_place(&atom->x, j, grid.cols);
+}
+
+static inline float brg_profile_value(const brg_profile *profile, size_t i) {
+    return profile->values ? profile->values[i] : 1;
+}
+
+/* Goes through an atom's pixels in the grid: for (w = brg_walk(...); brg_walk_next(&w);) */
+typedef struct brg_atom_walk {
+    size_t pixel;
+    float value;
+    brg_atom atom;
+    brg_grid grid;
+    size_t i, j;
+} brg_atom_walk;
+
+static inline brg_atom_walk brg_walk(const brg_atom *atom, brg_grid grid) {
+    return (brg_atom_walk){.atom = *atom, .grid = grid, .i = atom->x.count ? 0 : atom->y.count};
+}
+
+static inline __attribute__((always_inline)) bool brg_walk_next(brg_atom_walk *w) {
+    if (w->i == w->atom.y.count) {
+        return false;
     }
-// NOLINTEND(bugprone-macro-parentheses)
+    w->pixel = brg_atom_pixel(&w->atom, w->grid, w->i, w->j);
+    w->value = brg_profile_value(&w->atom.y, w->i) * brg_profile_value(&w->atom.x, w->j);
+    if (++w->j == w->atom.x.count) {
+        w->j = 0;
+        w->i++;
+    }
+    return true;
+}
 
 #endif

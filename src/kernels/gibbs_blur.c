@@ -6,14 +6,12 @@
 
 enum { BLOCK = BRG_FILTER_BLOCK };
 
-#define FOR_BLOCK(i) _Pragma("GCC unroll 8") for (size_t i = 0; i < BLOCK; i++)
-
 /* sums[i] += weight * source[i + step * offset], over the taps */
 INLINE void filter_block(vec sums[BLOCK], const vec *source, brg_taps taps, ptrdiff_t step) {
     for (size_t t = 0; t < taps.count; t++) {
         const vec *at = source + step * taps.tap[t].offset;
         const vec weight = splat(taps.tap[t].weight);
-        FOR_BLOCK(i) {
+        for (size_t i = 0; i < BLOCK; i++) {
             sums[i] += weight * at[i];
         }
     }
@@ -24,11 +22,11 @@ INLINE void filter(vec *out, size_t count, bool add, const vec *source, brg_taps
                    ptrdiff_t step) {
     for (size_t start = 0; start < count; start += BLOCK) {
         vec sums[BLOCK];
-        FOR_BLOCK(i) {
+        for (size_t i = 0; i < BLOCK; i++) {
             sums[i] = add ? out[start + i] : splat(0);
         }
         filter_block(sums, source + start, taps, step);
-        FOR_BLOCK(i) {
+        for (size_t i = 0; i < BLOCK; i++) {
             out[start + i] = sums[i];
         }
     }
@@ -38,15 +36,19 @@ INLINE void filter(vec *out, size_t count, bool add, const vec *source, brg_taps
 typedef struct patch {
     ptrdiff_t corner; /* where its leftmost cell meets tap (0, 0), perhaps above the residual */
     size_t count, first_row, end_row;
+    brg_appearance cols;
 } patch;
 
-INLINE patch patch_at(const brg_blur_access *access, size_t row_cell, const brg_appearance *cols) {
+INLINE patch patch_at(const brg_blur_access *access, size_t index) {
     const brg_blur_plan *plan = access->plan;
+    const size_t row_cell = plan->rows[access->run.row].at[index / access->cols->count].cell;
+    const brg_appearance *cols = &access->cols->at[index % access->cols->count];
     const ptrdiff_t top = (ptrdiff_t)row_cell - (ptrdiff_t)plan->kernel_rows + 1;
     const ptrdiff_t row = (ptrdiff_t)(access->run.plane * plan->data_rows) + top;
     const size_t left = cols->step > 0 ? cols->cell : cols->cell + 1 - cols->count;
     return (patch){.corner = row * (ptrdiff_t)plan->stride + (ptrdiff_t)left,
                    .count = cols->count,
+                   .cols = *cols,
                    .first_row = top < 0 ? (size_t)-top : 0,
                    .end_row = brg_min(plan->kernel_rows, plan->data_rows - (size_t)top)};
 }
@@ -104,7 +106,7 @@ static void subtract_patch(const brg_blur_access *access, patch p, const vec *ce
                 vec *residual = (vec *)access->residual + at;
                 const float *weights = plan->weights + at;
                 const vec factor = splat(down.tap[r].weight);
-                FOR_BLOCK(i) { /* past the end the sums are zero */
+                for (size_t i = 0; i < BLOCK; i++) { /* past the end the sums are zero */
                     residual[i] -= factor * weights[i] * sums[i];
                 }
             }
@@ -117,35 +119,35 @@ INLINE size_t pixel_at(const brg_appearance *cols, size_t i) {
     return cols->pixel + (cols->step > 0 ? i : cols->count - 1 - i);
 }
 
-#define FOR_APPEARANCES(access, rows, cols)                                                        \
-    for (const brg_appearance *rows = (access)->plan->rows[(access)->run.row].at,                  \
-                              *rows_end = rows + (access)->plan->rows[(access)->run.row].count;    \
-         rows < rows_end; rows++)                                                                  \
-        for (const brg_appearance *cols = (access)->cols->at;                                      \
-             cols < (access)->cols->at + (access)->cols->count; cols++)
+/* A run appears once for each pair of a row's and a column's appearance. */
+INLINE size_t patch_count(const brg_blur_access *access) {
+    return access->plan->rows[access->run.row].count * access->cols->count;
+}
 
 static void correlate(const brg_blur_access *access, float *force_values) {
     vec *force = (vec *)force_values;
     vec *cells = (vec *)access->scratch;
     memset(force, 0, access->run.count * sizeof *force);
-    FOR_APPEARANCES(access, rows, cols) {
-        correlate_patch(access, patch_at(access, rows->cell, cols), cells);
-        for (size_t i = 0; i < cols->count; i++) {
-            force[pixel_at(cols, i)] += cells[i];
+    for (size_t k = 0; k < patch_count(access); k++) {
+        const patch p = patch_at(access, k);
+        correlate_patch(access, p, cells);
+        for (size_t i = 0; i < p.count; i++) {
+            force[pixel_at(&p.cols, i)] += cells[i];
         }
     }
 }
 
 static void subtract(const brg_blur_access *access, const float *change) {
     vec *cells = (vec *)access->scratch + BLOCK;
-    FOR_APPEARANCES(access, rows, cols) {
-        FOR_BLOCK(i) {
-            (cells - BLOCK)[i] = cells[cols->count + i] = splat(0);
+    for (size_t k = 0; k < patch_count(access); k++) {
+        const patch p = patch_at(access, k);
+        for (size_t i = 0; i < BLOCK; i++) {
+            (cells - BLOCK)[i] = cells[p.count + i] = splat(0);
         }
-        for (size_t i = 0; i < cols->count; i++) {
-            cells[i] = ((const vec *)change)[pixel_at(cols, i)];
+        for (size_t i = 0; i < p.count; i++) {
+            cells[i] = ((const vec *)change)[pixel_at(&p.cols, i)];
         }
-        subtract_patch(access, patch_at(access, rows->cell, cols), cells);
+        subtract_patch(access, p, cells);
     }
 }
 
@@ -155,8 +157,8 @@ static void clear(const brg_blur_access *access) {
     for (size_t t = 0; t < plan->term_count; t++) {
         reach = brg_max(reach, last_offset(plan->terms[t].across));
     }
-    FOR_APPEARANCES(access, rows, cols) {
-        const patch p = patch_at(access, rows->cell, cols);
+    for (size_t k = 0; k < patch_count(access); k++) {
+        const patch p = patch_at(access, k);
         for (size_t row = p.first_row; row < p.end_row; row++) {
             vec *start = (vec *)access->residual + (p.corner + (ptrdiff_t)(row * plan->stride));
             memset(start, 0, (p.count + reach) * sizeof *start);

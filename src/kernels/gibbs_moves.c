@@ -1,14 +1,19 @@
 #include "kernels/gibbs_moves.h"
 
 #include "kernels/laplace.h"
+#include "kernels/move_data.h"
 
 #include <float.h>
 
-/* Random numbers are drawn, and float32 sums kept, for this many items at a time. */
-enum { BATCH = 64 };
-
 INLINE vec coefficient_at(const brg_move_state *s, size_t index) {
     return ((const vec *)s->coefficients)[index] + s->field.centre_coefficients[index];
+}
+
+INLINE size_t group_of(const brg_move_state *s, size_t index) {
+    for (size_t member = 1; member < s->field.group_size; member++) {
+        index -= index >= s->field.groups ? s->field.groups : 0;
+    }
+    return index;
 }
 
 INLINE vec group_length(const brg_move_state *s, size_t group) {
@@ -43,28 +48,6 @@ static void add_prior(const brg_move_state *s, double *totals) {
     }
 }
 
-/* Several sums at once, since each addition waits for the one before. */
-INLINE vec gather(const brg_entry *entries, size_t count, const vec *values) {
-    vec sums[4] = {0};
-    size_t k = 0;
-    for (; k + 4 <= count; k += 4) {
-        for (size_t i = 0; i < 4; i++) {
-            sums[i] += entries[k + i].value * values[entries[k + i].index];
-        }
-    }
-    for (; k < count; k++) {
-        sums[0] += entries[k].value * values[entries[k].index];
-    }
-    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
-}
-
-INLINE void scatter(const brg_entry *entries, size_t count, vec step, vec *values) {
-#pragma GCC unroll 4
-    for (size_t k = 0; k < count; k++) {
-        values[entries[k].index] += entries[k].value * step;
-    }
-}
-
 /* Narrows the limits of a move to those of one pixel. */
 INLINE void narrow(conditional *c, const brg_field *field, size_t pixel, float value) {
     const vec x = ((const vec *)field->offsets)[pixel];
@@ -78,7 +61,9 @@ INLINE void narrow(conditional *c, const brg_field *field, size_t pixel, float v
 
 INLINE conditional limits_of(const brg_field *field, const brg_atom *atom) {
     conditional c = {.lower = splat(-FLT_MAX), .upper = splat(FLT_MAX)};
-    BRG_FOR_ATOM(atom, field->grid, pixel, value, narrow(&c, field, pixel, value));
+    for (brg_atom_walk w = brg_walk(atom, field->grid); brg_walk_next(&w);) {
+        narrow(&c, field, w.pixel, w.value);
+    }
     return c;
 }
 
@@ -98,11 +83,7 @@ INLINE conditional with_links(const brg_move_state *s, const brg_move *move, vec
     vec precision = splat(s->field.precision * move->data_norm + BRG_LEAST_PRECISION);
     for (size_t k = 0; k < move->prior_count; k++) {
         const brg_entry entry = move->prior[k];
-        size_t group = entry.index;
-        for (size_t member = 1; member < s->field.group_size; member++) {
-            group -= group >= s->field.groups ? s->field.groups : 0;
-        }
-        const vec link = entry.value * ((const vec *)s->links)[group];
+        const vec link = entry.value * ((const vec *)s->links)[group_of(s, entry.index)];
         precision += entry.value * link;
         force -= link * coefficient_at(s, entry.index);
     }
@@ -111,24 +92,42 @@ INLINE conditional with_links(const brg_move_state *s, const brg_move *move, vec
     return c;
 }
 
+/* Enough for the smallest atoms, which are most of them. */
+INLINE void prefetch(const brg_move_state *s, const brg_move *move, bool bounded) {
+    const brg_atom *atom = &move->atom;
+    for (size_t i = 0; i < brg_min(atom->y.count, 4); i++) {
+        const size_t pixel = brg_atom_pixel(atom, s->field.grid, i, 0);
+        __builtin_prefetch((const vec *)s->field.offsets + pixel);
+        if (bounded) {
+            __builtin_prefetch(s->field.lower + pixel);
+            __builtin_prefetch(s->field.upper + pixel);
+        }
+    }
+    for (size_t k = 0; k < brg_min(move->prior_count, 16); k++) {
+        const size_t index = move->prior[k].index;
+        __builtin_prefetch((const vec *)s->coefficients + index);
+        __builtin_prefetch(s->field.centre_coefficients + index);
+        __builtin_prefetch(move->alone ? (const void *)(s->weights + index)
+                                       : (const vec *)s->links + group_of(s, index));
+    }
+}
+
 INLINE void run_moves(const brg_move_job *job, bool bounded) {
     const brg_move_state s = job->state;
     const relaxation relax = relaxation_for(job->pass.alpha);
     generator g = generator_at(job->pass.key);
     vec normals[2 * BATCH];
-    for (size_t i = 0; i < job->count; i++) {
+    for (size_t i = 0; i < job->count && !should_stop(job, i); i++) {
         const brg_move *move = &job->moves[i];
         if (i % BATCH == 0) {
             random_normals(&g, normals, 2 * brg_min(BATCH, job->count - i));
         }
-        if ((i % BATCH == 0 || move->data_count > 4096) &&
-            job->pass.interrupted(job->pass.context)) {
-            return;
+        if (i + LOOK_AHEAD < job->count) {
+            prefetch(&s, move + LOOK_AHEAD, bounded);
         }
         const vec *pair = normals + 2 * (i % BATCH);
-        const brg_entry *data = move->data ? move->data : job->expand(job->pass.context, move);
-        const vec force =
-            s.field.precision * gather(data, move->data_count, (const vec *)s.residual);
+        const brg_entry *data = data_column(job, move);
+        const vec force = data_force(job, move, data);
         const conditional limits = bounded ? limits_of(&s.field, &move->atom) : (conditional){0};
         vec step;
         if (move->alone) {
@@ -139,8 +138,9 @@ INLINE void run_moves(const brg_move_job *job, bool bounded) {
         }
         scatter(data, move->data_count, -step, (vec *)s.residual);
         scatter(move->prior, move->prior_count, step, (vec *)s.coefficients);
-        BRG_FOR_ATOM(&move->atom, s.field.grid, pixel, value,
-                     move_pixel(&s.field, pixel, value * step, bounded));
+        for (brg_atom_walk w = brg_walk(&move->atom, s.field.grid); brg_walk_next(&w);) {
+            move_pixel(&s.field, w.pixel, w.value * step, bounded);
+        }
     }
 }
 

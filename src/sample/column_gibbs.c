@@ -1,3 +1,4 @@
+#include "kernels/gibbs_coarse.h"
 #include "kernels/moments.h"
 #include "sample/columns.h"
 #include "sample/gibbs.h"
@@ -10,6 +11,9 @@
  */
 enum { WIDEST_VECTOR = 8 };
 
+/* Passes in a row over one coarse grid keep the cancellation that over-relaxation relies on. */
+enum { COARSE_PASSES = 8 };
+
 typedef struct column_gibbs {
     brg_gibbs gibbs;
     const brg_gibbs_move_kernels *kernels;
@@ -18,6 +22,8 @@ typedef struct column_gibbs {
     size_t data_count, coefficient_count;
     float *weights;
     float *residuals, *coefficients, *links; /* [bundle][element][lane]; links may be NULL */
+    float *nodes;                            /* [bundle][node_values] */
+    size_t node_values;
     double *image, *product, *sums;
 } column_gibbs;
 
@@ -77,6 +83,7 @@ static const brg_entry *expand(void *context, const brg_move *move) {
 
 static void sweep_bundle(void *context, size_t bundle, size_t index) {
     const column_gibbs *c = context;
+    const brg_gibbs_coarse_kernels *coarse = brg_gibbs_coarse_kernels_for(c->gibbs.base.chains.isa);
     brg_gibbs_worker worker = {&c->gibbs, index};
     brg_move_job job = {.state = state_of(c, bundle),
                         .pass = brg_gibbs_pass(&worker, BRG_RANDOM_SWEEP, bundle, 0),
@@ -87,9 +94,15 @@ static void sweep_bundle(void *context, size_t bundle, size_t index) {
     for (const brg_stage *stage = c->plan.stages; stage < c->plan.stages + c->plan.count; stage++) {
         job.moves = stage->moves;
         job.count = stage->count;
-        for (size_t repeat = 0; repeat < stage->repeats; repeat++) {
-            job.pass.key.site++;
+        job.pass.key.site++;
+        if (stage->spacing == 0) {
             c->kernels->run(&job);
+        } else {
+            coarse->correct(&job, stage->spacing, COARSE_PASSES,
+                            c->nodes + bundle * c->node_values);
+            if (stage[1].spacing == 0) {
+                coarse->differentiate(&job.state);
+            }
         }
         if (stage->steps) {
             c->kernels->integrate(&job.state);
@@ -171,6 +184,13 @@ brg_status brg_column_gibbs_new(brg_arena *arena, const brg_sampler_start *start
     if (!c->plan.stages[0].moves[0].alone) {
         c->links = BRG_NEW(arena, float, (c->gibbs.field.groups * lanes));
     }
+    for (size_t i = 0; i < c->plan.count && c->node_values == 0; i++) {
+        const size_t spacing = c->plan.stages[i].spacing;
+        c->node_values = spacing ? brg_grid_count(brg_node_grid(chains->grid, spacing)) *
+                                       BRG_VECTORS_PER_NODE * chains->width
+                                 : 0;
+    }
+    c->nodes = BRG_NEW(arena, float, (chains->bundles * c->node_values));
     c->image = BRG_NEW(arena, double, brg_grid_count(chains->grid));
     c->product = BRG_NEW(arena, double, brg_max(c->data_count, c->coefficient_count));
     c->sums = BRG_NEW(arena, double, 2 * lanes);

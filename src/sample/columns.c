@@ -59,7 +59,9 @@ static inline void add_pixel(gathering *g, size_t pixel, float weight) {
 
 static size_t add_up_pixels(const brg_operator *op, const scratch *s, const brg_atom *atom) {
     gathering g = {op, s, 0, 0};
-    BRG_FOR_ATOM(atom, op->input, pixel, value, add_pixel(&g, pixel, value));
+    for (brg_atom_walk w = brg_walk(atom, op->input); brg_walk_next(&w);) {
+        add_pixel(&g, w.pixel, w.value);
+    }
     for (size_t k = 0; k < g.listed; k++) {
         const uint32_t index = s->result[k].index;
         const float sum = (float)s->sums[index];
@@ -79,9 +81,9 @@ const brg_entry *brg_build_column(const brg_column_builder *builder, size_t work
     const brg_operator *op = builder->op;
     const scratch *s = &builder->scratch[worker];
     const bool plain_pixel = pixels_in(atom) == 1 && !atom->y.values && !atom->x.values;
-    const size_t pixel =
-        (atom->plane * op->input.rows + atom->y.first) * op->input.cols + atom->x.first;
-    const size_t found = plain_pixel ? op->column(op, pixel, s->pixel) : add_up_pixels(op, s, atom);
+    const size_t found = plain_pixel
+                             ? op->column(op, brg_atom_pixel(atom, op->input, 0, 0), s->pixel)
+                             : add_up_pixels(op, s, atom);
     const brg_entry *from = plain_pixel ? s->pixel : s->result;
     uint32_t kept = 0;
     for (size_t k = 0; k < found; k++) {

@@ -146,6 +146,9 @@ static void assess(brg_driver *d) {
     /* A huge constant part leaves only float32 rounding to vary, and that says nothing. */
     const bool resolved = sqrt(phi.variance) > PHI_ROUNDING * phi.mean;
     d->phi_ess = resolved ? phi.variance / (phi.error * phi.error) : INFINITY;
+    if (resolved && brg_series_has_stuck_chain(&d->phi)) {
+        d->phi_ess = 0;
+    }
     d->mixing = brg_assess_mixing(&d->monitor, d->scratch);
     /* Phi is a sum of squares, so it is held to the standard of the variances. */
     d->reached = fmin(brg_mixing_reached(&d->mixing, chain_count(d)), 4 * d->phi_ess);

@@ -1,32 +1,65 @@
 #include "sample/moves.h"
 
+#include "kernels/gibbs_coarse.h"
+
 #include <stdlib.h>
 
 /* A step's column is dense. Steps are worth it while that is at most this many pixels' columns. */
 enum { DEAREST_STEP = 64 };
 
-static brg_move *add_stage(brg_move_plan *plan, brg_arena *arena, size_t count, size_t repeats) {
+static brg_move *add_stage(brg_move_plan *plan, brg_arena *arena, size_t count) {
     brg_move *moves = BRG_NEW(arena, brg_move, count);
-    plan->stages[plan->count++] = (brg_stage){moves, count, repeats, false};
+    plan->stages[plan->count++] = (brg_stage){.moves = moves, .count = count};
     return moves;
 }
 
 static void add_blocks(brg_move_plan *plan, brg_arena *arena, brg_grid grid, size_t side) {
     const size_t down = brg_divide_up(grid.rows, side);
-    const size_t across = brg_divide_up(grid.cols, side);
+    brg_move *move = add_stage(plan, arena, grid.planes * down * brg_divide_up(grid.cols, side));
+    for (size_t plane = 0; move && plane < grid.planes; plane++) {
+        for (size_t top = 0; top < grid.rows; top += side) {
+            for (size_t left = 0; left < grid.cols; left += side) {
+                move++->atom = (brg_atom){.plane = plane,
+                                          .y = {top, brg_min(side, grid.rows - top), NULL},
+                                          .x = {left, brg_min(side, grid.cols - left), NULL}};
+            }
+        }
+    }
+}
+
+/* The part of a tent, given on 2 spacing - 1 pixels, that lies on the axis. */
+static brg_profile tent_at(const float *tent, size_t spacing, size_t node, size_t length) {
+    const size_t peak = node * spacing;
+    const size_t first = peak - brg_min(peak, spacing - 1);
+    return (brg_profile){first, brg_min(peak + spacing, length) - first,
+                         tent + (spacing - 1 + first - peak)};
+}
+
+static void add_tents(brg_move_plan *plan, brg_arena *arena, brg_grid grid, size_t spacing) {
+    const size_t down = brg_node_count(grid.rows, spacing);
+    const size_t across = brg_node_count(grid.cols, spacing);
     const size_t count = grid.planes * down * across;
-    brg_move *moves = add_stage(plan, arena, count, 1);
-    for (size_t i = 0; moves && i < count; i++) {
-        const size_t top = i / across % down * side;
-        const size_t left = i % across * side;
-        moves[i].atom = (brg_atom){.plane = i / (down * across),
-                                   .y = {top, brg_min(side, grid.rows - top), NULL},
-                                   .x = {left, brg_min(side, grid.cols - left), NULL}};
+    const brg_grid nodes = brg_node_grid(grid, spacing);
+    brg_move *moves = add_stage(plan, arena, count);
+    brg_entry *entries = BRG_NEW(arena, brg_entry, count);
+    float *tent = BRG_NEW(arena, float, 2 * spacing - 1);
+    plan->stages[plan->count - 1].spacing = spacing;
+    for (size_t i = 0; tent && i < spacing; i++) {
+        tent[i] = tent[2 * spacing - 2 - i] = (float)(i + 1) / (float)spacing;
+    }
+    for (size_t i = 0; tent && i < count; i++) {
+        const size_t plane = i / (down * across);
+        const size_t row = i / across % down;
+        const size_t col = i % across;
+        entries[i].index = (uint32_t)((plane * nodes.rows + row + 1) * nodes.cols + col + 1);
+        moves[i] = (brg_move){.atom = {plane, tent_at(tent, spacing, row, grid.rows),
+                                       tent_at(tent, spacing, col, grid.cols)},
+                              .prior = &entries[i]};
     }
 }
 
 static void add_steps(brg_move_plan *plan, brg_arena *arena, size_t length) {
-    brg_move *moves = add_stage(plan, arena, length - 1, 1);
+    brg_move *moves = add_stage(plan, arena, length - 1);
     brg_entry *entries = BRG_NEW(arena, brg_entry, length - 1);
     plan->stages[plan->count - 1].steps = true;
     for (size_t i = 0; entries && i < length - 1; i++) {
@@ -41,7 +74,7 @@ static void add_steps(brg_move_plan *plan, brg_arena *arena, size_t length) {
 static void add_basis(brg_move_plan *plan, brg_arena *arena, const brg_prior *prior) {
     const brg_operator *transform = prior->transform;
     const size_t count = brg_grid_count(transform->output);
-    brg_move *moves = add_stage(plan, arena, count, 1);
+    brg_move *moves = add_stage(plan, arena, count);
     brg_entry *entries = BRG_NEW(arena, brg_entry, count);
     for (size_t i = 0; entries && i < count; i++) {
         entries[i] = (brg_entry){(uint32_t)i, 1};
@@ -66,20 +99,12 @@ static int by_key(const void *a, const void *b) {
     return first->place < second->place ? -1 : 1;
 }
 
-/* Small atoms first. Atoms of one size go patch by patch, for the cache's sake, but both the
- * patches and the atoms in them are shuffled: in raster order, tomography mixes ten times more
- * slowly. */
+/* Small atoms first, and those of one size shuffled. On a scan, keeping neighbours together for the
+ * cache's sake halves the mixing, and a raster loses nine tenths of it. */
 static uint64_t rank_of(const brg_atom *atom, size_t place) {
-    const size_t extent = brg_max(atom->y.count, atom->x.count);
-    const unsigned scale = 63U - (unsigned)__builtin_clzll(extent);
-    const unsigned patch = scale + 3;
-    const brg_random_key where = {.seed = atom->plane,
-                                  .purpose = BRG_RANDOM_ORDER,
-                                  .sweep = atom->y.first >> patch,
-                                  .site = (uint32_t)(atom->x.first >> patch)};
-    const brg_random_key which = {.purpose = BRG_RANDOM_ORDER, .chain = 1, .sweep = place};
-    return (uint64_t)scale << 58 | (uint64_t)brg_random_at(where).word[0] << 26 |
-           brg_random_at(which).word[0] >> 6;
+    const uint64_t scale = 63U - (unsigned)__builtin_clzll(brg_max(atom->y.count, atom->x.count));
+    return scale << 32 |
+           brg_random_at((brg_random_key){.purpose = BRG_RANDOM_ORDER, .sweep = place}).word[0];
 }
 
 static brg_status shuffle(brg_stage *stage) {
@@ -103,27 +128,52 @@ static brg_status shuffle(brg_stage *stage) {
     return BRG_OK;
 }
 
-brg_status brg_plan_moves(brg_move_plan *plan, brg_arena *arena, const brg_sampler_start *start) {
-    const brg_model *model = start->model;
+/* Tents follow a smooth mode far better than flat blocks do, but only a flat block knows cheaply
+ * how far it may move before it meets a bound. Either way the last move is of each whole plane. */
+static void add_coarse_moves(brg_move_plan *plan, brg_arena *arena, const brg_model *model) {
     const brg_grid grid = model->op->input;
-    plan->count = 0;
-    if (!brg_prior_is_on_differences(&model->prior)) {
-        /* Where the image lies on a bound, no wavelet can move without crossing it. */
-        if (brg_model_bounded(model) && !brg_prior_is_on_pixels(&model->prior)) {
-            add_blocks(plan, arena, grid, 1);
-        }
-        add_basis(plan, arena, &model->prior);
-    } else {
-        const size_t longest = start->pixels_only ? 1 : brg_max(grid.rows, grid.cols);
-        for (size_t side = 1; side < 2 * longest; side *= 2) {
+    const size_t longest = brg_max(grid.rows, grid.cols);
+    if (brg_model_bounded(model)) {
+        for (size_t side = 2; side < longest; side *= 2) {
             add_blocks(plan, arena, grid, side);
         }
-        brg_strengths strengths;
-        BRG_TRY(brg_find_strengths(model, &strengths));
-        if (longest > 1 && grid.cols == brg_grid_count(grid) && !brg_model_bounded(model) &&
-            (double)brg_grid_count(model->op->output) <= DEAREST_STEP * strengths.entries) {
-            add_steps(plan, arena, grid.cols);
+    } else {
+        for (size_t spacing = 4; spacing < longest; spacing *= spacing < 16 ? 2 : 4) {
+            add_tents(plan, arena, grid, spacing);
         }
+    }
+    add_blocks(plan, arena, grid, longest);
+}
+
+static brg_status plan_for_differences(brg_move_plan *plan, brg_arena *arena,
+                                       const brg_sampler_start *start) {
+    const brg_model *model = start->model;
+    const brg_grid grid = model->op->input;
+    add_blocks(plan, arena, grid, 1);
+    if (start->pixels_only || grid.rows * grid.cols == 1) {
+        return BRG_OK;
+    }
+    add_coarse_moves(plan, arena, model);
+    brg_strengths strengths;
+    BRG_TRY(brg_find_strengths(model, &strengths));
+    if (grid.cols == brg_grid_count(grid) && !brg_model_bounded(model) &&
+        (double)brg_grid_count(model->op->output) <= DEAREST_STEP * strengths.entries) {
+        add_steps(plan, arena, grid.cols);
+    }
+    return BRG_OK;
+}
+
+brg_status brg_plan_moves(brg_move_plan *plan, brg_arena *arena, const brg_sampler_start *start) {
+    const brg_model *model = start->model;
+    *plan = (brg_move_plan){0};
+    if (brg_prior_is_on_differences(&model->prior)) {
+        BRG_TRY(plan_for_differences(plan, arena, start));
+    } else {
+        /* Where the image lies on a bound, no wavelet can move without crossing it. */
+        if (brg_model_bounded(model) && !brg_prior_is_on_pixels(&model->prior)) {
+            add_blocks(plan, arena, model->op->input, 1);
+        }
+        add_basis(plan, arena, &model->prior);
     }
     BRG_TRY(brg_arena_status(arena));
     for (size_t i = 0; i < plan->count; i++) {

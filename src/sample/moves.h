@@ -7,10 +7,11 @@
 
 enum { BRG_MAX_STAGES = 40 };
 
-/* Moves of one kind and size, and how often a sweep runs through them. */
+/* Moves of one kind and size. */
 typedef struct brg_stage {
     brg_move *moves;
-    size_t count, repeats;
+    size_t count;
+    size_t spacing; /* nonzero for the tents of a coarse grid: see kernels/gibbs_coarse.h */
     /* Each move raises all of a signal past one pixel. Its atom names that pixel but is empty, and
      * the signal is rebuilt from its differences afterwards, which keeps the cost linear. */
     bool steps;

@@ -39,7 +39,7 @@ typedef struct brg_sampler_start {
     size_t chains;
     uint64_t seed;
     brg_run *run;
-    bool pixels_only; /* no moves of whole blocks, for measuring what they gain */
+    bool pixels_only; /* no coarse moves: for what depends on the small scales alone */
 } brg_sampler_start;
 
 /* Whether a sampler exists for the model. */

@@ -78,6 +78,21 @@ brg_average brg_series_average(const brg_series *series, size_t first, size_t en
                          .error = freedom > 0 ? sqrt(between / freedom) : INFINITY};
 }
 
+bool brg_series_has_stuck_chain(const brg_series *series) {
+    const size_t length = brg_series_length(series);
+    for (size_t chain = 0; length > 1 && chain < series->chains; chain++) {
+        const slot *slots = series->slots + chain * BRG_SERIES_SLOTS;
+        size_t same = 1;
+        while (same < length && slots[same].first == slots[0].first) {
+            same++;
+        }
+        if (same == length) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool brg_series_level(const brg_series *series) {
     const size_t end = brg_series_length(series);
     const size_t window = end / 6;

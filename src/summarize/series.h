@@ -33,6 +33,9 @@ typedef struct brg_average {
  * which are cut into parts until there are at least `groups`. */
 brg_average brg_series_average(const brg_series *series, size_t first, size_t end, size_t groups);
 
+/* Whether some chain has given the same value in every full slot, of which there are several. */
+bool brg_series_has_stuck_chain(const brg_series *series);
+
 /* Whether the latest values have stopped drifting, to within half of their standard deviation. */
 bool brg_series_level(const brg_series *series);
 

@@ -152,6 +152,7 @@ static void a_far_start_does_not_leak_into_the_moments(void **state) {
 static void stuck_chains_never_converge(void **state) {
     const behaviour cases[] = {{1, .stuck_chains = 1, .stuck_pixels = PIXELS},
                                {1, .stuck_chains = 1, .stuck_pixels = PIXELS / 10},
+                               {16, .stuck_chains = 1, .stuck_pixels = PIXELS},
                                {16, .stuck_chains = 16, .stuck_pixels = PIXELS},
                                {16, .stuck_chains = 16, .stuck_pixels = PIXELS / 10},
                                {70, .stuck_chains = 70, .stuck_pixels = PIXELS / 10}};
@@ -164,8 +165,6 @@ static void stuck_chains_never_converge(void **state) {
             assert_false(drive(*state, how)->driver.converged);
         }
     }
-    const behaviour one = {16, 400, .stuck_chains = 1, .stuck_pixels = PIXELS, .patience = 600};
-    assert_false(drive(*state, one)->driver.converged);
 }
 
 static void a_slightly_wrong_model_fails_the_self_check(void **state) {
