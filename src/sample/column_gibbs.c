@@ -161,7 +161,7 @@ static brg_status prepare_moves(column_gibbs *c, brg_arena *arena, const brg_sam
     BRG_TRY(
         brg_column_builder_init(&prior_columns, arena, start->run, model->prior.transform, NULL));
     BRG_TRY(brg_plan_moves(&c->plan, arena, start));
-    return brg_fill_columns(&c->plan, arena, start->run, &c->data_columns, &prior_columns);
+    return brg_fill_columns(&c->plan, arena, start, &c->data_columns, &prior_columns);
 }
 
 brg_status brg_column_gibbs_new(brg_arena *arena, const brg_sampler_start *start,

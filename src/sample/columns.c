@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-/* 800 MB */
-static const double MOST_STORED_ENTRIES = 1e8;
+/* In entries, which makes 800 MB. */
+static const double DEFAULT_BUDGET = 1e8;
 
 /* Entries that cancel leave this much, relative to the largest term. */
 static const float ROUNDING = 3e-7F;
@@ -182,7 +182,7 @@ static brg_status fill_steps(const brg_stage *stage, brg_arena *arena,
     return BRG_OK;
 }
 
-brg_status brg_fill_columns(brg_move_plan *plan, brg_arena *arena, brg_run *run,
+brg_status brg_fill_columns(brg_move_plan *plan, brg_arena *arena, const brg_sampler_start *start,
                             const brg_column_builder *data, const brg_column_builder *prior) {
     double data_entries = 0;
     double prior_entries = 0;
@@ -192,8 +192,9 @@ brg_status brg_fill_columns(brg_move_plan *plan, brg_arena *arena, brg_run *run,
             prior_entries += move->prior ? 0 : entries_at_most(prior->op, &move->atom);
         }
     }
-    filling f = {.run = run,
-                 .data = {data, .capacity = (size_t)fmin(data_entries, MOST_STORED_ENTRIES)},
+    const double budget = start->stored_entries ? (double)start->stored_entries : DEFAULT_BUDGET;
+    filling f = {.run = start->run,
+                 .data = {data, .capacity = (size_t)fmin(data_entries, budget)},
                  .prior = {prior, .capacity = (size_t)prior_entries}};
     f.data.entries = BRG_NEW(arena, brg_entry, f.data.capacity);
     f.prior.entries = BRG_NEW(arena, brg_entry, f.prior.capacity);

@@ -18,9 +18,9 @@ brg_status brg_column_builder_init(brg_column_builder *builder, brg_arena *arena
 const brg_entry *brg_build_column(const brg_column_builder *builder, size_t worker,
                                   const brg_atom *atom, uint32_t *count);
 
-/* Completes the moves. The data's columns are stored up to a fixed budget, those that cost most to
+/* Completes the moves. The data's columns are stored up to a budget, those that cost most to
  * rebuild first; which of them are has no effect on the draws. */
-brg_status brg_fill_columns(brg_move_plan *plan, brg_arena *arena, brg_run *run,
+brg_status brg_fill_columns(brg_move_plan *plan, brg_arena *arena, const brg_sampler_start *start,
                             const brg_column_builder *data, const brg_column_builder *prior);
 
 #endif

@@ -86,10 +86,15 @@ class Marginals:
 
 
 def quadrature(data, matrix, sigma, weight, prior, grid):
-    """Four unknowns: a 2 x 2 image or, where `prior` is None, a signal."""
+    """Four unknowns: a 2 x 2 image or, where `prior` is None, a signal.
+
+    A matrix as the prior sums the absolute values of its products with the unknowns.
+    """
     a, b, c, d = pixels = np.meshgrid(*[grid.astype(np.float32)] * 4, indexing="ij", sparse=True)
     if prior is None:
         variation = abs(b - a) + abs(c - b) + abs(d - c)
+    elif isinstance(prior, np.ndarray):
+        variation = sum(abs(sum(map(np.multiply, np.float32(row), pixels))) for row in prior)
     else:
         corner = np.hypot(b - a, c - a) if prior == "tv" else abs(b - a) + abs(c - a)
         variation = corner + (abs(d - b) + abs(d - c))
