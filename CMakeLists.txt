@@ -4,6 +4,7 @@ string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(bregma VERSION ${version} LANGUAGES NONE) # Dependencies.cmake enables C
 
 option(BREGMA_TESTS "Build the C tests" OFF)
+option(BREGMA_BENCH "Build the C benchmarks" OFF)
 option(BREGMA_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -51,6 +52,10 @@ set_target_properties(bregma_cli PROPERTIES OUTPUT_NAME bregma)
 target_link_libraries(bregma_cli PRIVATE bregma_io PkgConfig::POPT)
 
 include(cmake/Install.cmake)
+
+if(BREGMA_BENCH)
+  add_subdirectory(bench)
+endif()
 
 if(BREGMA_TESTS)
   enable_testing()

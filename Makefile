@@ -26,7 +26,7 @@ test: all
 
 lint:
 	@scripts/setup.sh build test lint
-	$(CONFIGURE) -B build -DBREGMA_TESTS=ON
+	$(CONFIGURE) -B build -DBREGMA_TESTS=ON -DBREGMA_BENCH=ON
 	scripts/lint.sh
 
 sanitize:

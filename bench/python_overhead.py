@@ -6,28 +6,14 @@ also show the library itself running slower under Python.
 """
 
 import argparse
-import json
 import statistics
-import subprocess
-import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
-from scipy import ndimage
-from skimage import data
 
 import bregma as bg
-
-COMMAND = Path(__file__).resolve().parents[1] / "build" / "bregma"
-SIGMA, LAMBDA, WIDTH = 0.7, 0.047, 9
-
-
-def blurred_camera(size):
-    step = 512 // size
-    truth = data.camera().reshape(size, step, size, step).mean(axis=(1, 3))
-    noise = np.random.default_rng(0).normal(0, SIGMA, truth.shape)
-    return ndimage.uniform_filter(truth, WIDTH, mode="wrap") + noise
+import running
+from running import LAMBDA, SIGMA, WIDTH, blurred_camera
 
 
 def python_seconds(y, job, threads):
@@ -40,12 +26,8 @@ def python_seconds(y, job, threads):
 
 
 def command_seconds(y, job, threads):
-    with tempfile.TemporaryDirectory() as folder:
-        np.save(Path(folder, "y.npy"), y)
-        options = f"--psf box:{WIDTH} --boundary periodic --sigma {SIGMA} --lambda {LAMBDA}"
-        arguments = f"{job} y.npy {options} --threads {threads} --quiet -o out"
-        subprocess.run([COMMAND, *arguments.split()], cwd=folder, check=True)
-        return json.loads(Path(folder, "out/summary.json").read_text())["seconds"]
+    options = {"data": y, "threads": threads} | running.W1_OPTIONS
+    return running.run(job, options).summary["seconds"]
 
 
 def measure(size, job, threads, repeats):

@@ -119,7 +119,7 @@ static double prior_mean(prior_chains *p, brg_run *run, const brg_model *model) 
 /* One over sigma, made comparable between models by the sizes of the operator and of the prior. */
 static double lambda_unit(const brg_model *model, const brg_strengths *strengths) {
     return sqrt(model->noise.precision * strengths->data_weight) * strengths->gain /
-           strengths->prior_weight;
+           model->prior.mean_weight;
 }
 
 static brg_status iterate(brg_model *model, brg_arena *arena, brg_run *run,
@@ -211,7 +211,7 @@ brg_status brg_guess_settings(brg_model *model, brg_run *run, brg_unknown_settin
     if (unknown.lambda) {
         brg_strengths strengths;
         BRG_TRY(brg_find_strengths(model, &strengths));
-        model->lambda = fmin(0.5 * strengths.gain / (strengths.prior_weight * scales.roughness),
+        model->lambda = fmin(0.5 * strengths.gain / (model->prior.mean_weight * scales.roughness),
                              STRONGEST_PRIOR * lambda_unit(model, &strengths));
     }
     return BRG_OK;
@@ -263,7 +263,7 @@ brg_status brg_review_lambda(const brg_model *model, brg_run *run, const double 
     BRG_TRY(brg_find_strengths(model, &strengths));
     const double unit = lambda_unit(model, &strengths);
     const bool at_limit = model->lambda > 0.99 * STRONGEST_PRIOR * unit;
-    const bool flat = is_flat(model, map, 1 / (unit * strengths.prior_weight));
+    const bool flat = is_flat(model, map, 1 / (unit * model->prior.mean_weight));
     if (model->prior.rank > 0 && (at_limit || flat)) {
         brg_run_warn(run,
                      "the automatic lambda %s: the data show almost no structure "

@@ -1,7 +1,7 @@
 /* Elementary functions in every lane. For kernel sources only.
  *
- * The polynomials are Chebyshev interpolants, good to float32 rounding. They are inlined because a
- * call to a vector library spills the random generator's registers on every draw. */
+ * The polynomials are Chebyshev interpolants, good to float32 rounding. They are inlined because
+ * that draws normals twice as fast as calls to a vector library do: see bench/normals.c. */
 #ifndef BRG_KERNELS_VECTOR_MATH_H
 #define BRG_KERNELS_VECTOR_MATH_H
 

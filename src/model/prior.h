@@ -47,6 +47,19 @@ static inline bool brg_prior_in_basis(const brg_prior *prior) {
     return prior->transform->atom && prior->group_size == 1;
 }
 
+static inline bool brg_prior_on_pixels(const brg_prior *prior) {
+    return brg_prior_in_basis(prior) && prior->transform->column_capacity == 1 && !prior->weights;
+}
+
+static inline bool brg_prior_on_differences(const brg_prior *prior) {
+    return !prior->transform->atom;
+}
+
+/* Whether each pixel is tied to its nearest neighbours at most. */
+static inline bool brg_prior_is_local(const brg_prior *prior) {
+    return brg_prior_on_pixels(prior) || brg_prior_on_differences(prior);
+}
+
 static inline size_t brg_prior_groups(const brg_prior *prior) {
     return brg_grid_count(prior->transform->output) / prior->group_size;
 }

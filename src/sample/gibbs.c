@@ -68,7 +68,7 @@ static brg_status describe_bounds(brg_gibbs *g, brg_arena *arena) {
     }
     g->field.lower = lower;
     g->field.upper = upper;
-    g->field.never_negative = chains->lower >= 0 && brg_prior_is_on_pixels(&g->model->prior);
+    g->field.never_negative = chains->lower >= 0 && brg_prior_on_pixels(&g->model->prior);
     return BRG_OK;
 }
 
@@ -96,7 +96,7 @@ brg_status brg_gibbs_init(brg_gibbs *g, brg_arena *arena, const brg_sampler_star
     BRG_TRY(brg_find_strengths(model, &strengths));
     /* The smallest length that the model sets, so that no precision overflows in float32. */
     const double scale = fmin(1 / (sqrt(model->noise.precision) * strengths.gain +
-                                   model->lambda * strengths.prior_weight),
+                                   model->lambda * model->prior.mean_weight),
                               model->upper - model->lower);
     *g = (brg_gibbs){.base = {.name = "gibbs",
                               .exact = true,

@@ -81,7 +81,7 @@ static void add_basis(brg_move_plan *plan, brg_arena *arena, const brg_prior *pr
         moves[i] = (brg_move){.atom = transform->atom(transform, i),
                               .prior = &entries[i],
                               .prior_count = 1,
-                              .alone = prior->group_size == 1};
+                              .alone = brg_prior_in_basis(prior)};
     }
 }
 
@@ -166,11 +166,11 @@ static brg_status plan_for_differences(brg_move_plan *plan, brg_arena *arena,
 brg_status brg_plan_moves(brg_move_plan *plan, brg_arena *arena, const brg_sampler_start *start) {
     const brg_model *model = start->model;
     *plan = (brg_move_plan){0};
-    if (brg_prior_is_on_differences(&model->prior)) {
+    if (brg_prior_on_differences(&model->prior)) {
         BRG_TRY(plan_for_differences(plan, arena, start));
     } else {
         /* Where the image lies on a bound, no wavelet can move without crossing it. */
-        if (brg_model_bounded(model) && !brg_prior_is_on_pixels(&model->prior)) {
+        if (brg_model_bounded(model) && !brg_prior_on_pixels(&model->prior)) {
             add_blocks(plan, arena, model->op->input, 1);
         }
         add_basis(plan, arena, &model->prior);

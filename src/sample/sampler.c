@@ -15,7 +15,7 @@ brg_status brg_sampler_new(brg_arena *arena, const brg_sampler_start *start,
     brg_strengths strengths;
     BRG_TRY(brg_find_strengths(model, &strengths));
     const double from_data = model->noise.precision * strengths.diagonal;
-    const bool stiff = !start->pixels_only && brg_prior_is_on_differences(&model->prior) &&
+    const bool stiff = !start->pixels_only && brg_prior_on_differences(&model->prior) &&
                        from_data > 0 &&
                        model->lambda * model->lambda > STIFFEST_FOR_TILES * from_data;
     const bool tiles = model->op->convolution && brg_prior_is_local(&model->prior) && !stiff;

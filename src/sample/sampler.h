@@ -40,7 +40,7 @@ typedef struct brg_sampler_start {
     uint64_t seed;
     brg_run *run;
     size_t stored_entries; /* the most to keep of the operator's columns; 0 for the default */
-    bool pixels_only; /* no coarse moves: for what depends on the small scales alone */
+    bool pixels_only;      /* no coarse moves: for what depends on the small scales alone */
 } brg_sampler_start;
 
 /* Whether a sampler exists for the model. */

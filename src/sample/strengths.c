@@ -4,15 +4,6 @@
 
 enum { PROBES = 256 };
 
-static double mean_prior_weight(const brg_prior *prior) {
-    const size_t groups = brg_prior_groups(prior);
-    double sum = 0;
-    for (size_t group = 0; prior->weights && group < groups; group++) {
-        sum += prior->weights[group];
-    }
-    return sum > 0 ? sum / (double)groups : 1;
-}
-
 static double typical_data_weight(const brg_model *model) {
     double sum = 0;
     for (size_t i = 0; i < brg_grid_count(model->op->output); i++) {
@@ -46,7 +37,6 @@ brg_status brg_find_strengths(const brg_model *model, brg_strengths *strengths) 
     *strengths = (brg_strengths){.gain = op->convolution || sums.gain == 0 ? 1 : sums.gain / found,
                                  .diagonal = sums.diagonal / found,
                                  .entries = sums.entries / found,
-                                 .data_weight = typical_data_weight(model),
-                                 .prior_weight = mean_prior_weight(&model->prior)};
+                                 .data_weight = typical_data_weight(model)};
     return BRG_OK;
 }

@@ -124,7 +124,7 @@ brg_status brg_tile_gibbs_new(brg_arena *arena, const brg_sampler_start *start,
     const brg_chains *chains = &g->gibbs.base.chains;
     const brg_gibbs_tile_kernels *kernels = brg_gibbs_tile_kernels_for(chains->isa);
     g->prior =
-        brg_prior_is_on_pixels(&start->model->prior) ? kernels->on_pixels : kernels->on_differences;
+        brg_prior_on_pixels(&start->model->prior) ? kernels->on_pixels : kernels->on_differences;
     BRG_TRY(brg_residuals_new(arena, start->run, start->model, chains, &g->residuals));
     g->tiling = brg_residuals_tiling(g->residuals);
     const size_t tiles = brg_tile_count(g->tiling);

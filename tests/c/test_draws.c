@@ -46,6 +46,9 @@ static void functions_match_libm(void **state) {
         const float far = expf(80 * t);
         const float near = 1 + t * t * t / 2;
         assert_near(vec_log(splat(far))[2], log((double)far), 3e-7 * fabs(log((double)far)));
+        const float z = t < 0 ? 11 * t : expf(8 * t) - 1;
+        assert_near(log((double)normal_tail_mass(splat(z))[0]),
+                    log_tail(z) + (double)z * z / 2 + M_LN2, z < 0 ? 2e-5 : 2e-6);
         assert_near(vec_log(splat(near))[3], log((double)near), 3e-7 * fabs(log((double)near)));
     }
     (void)state;
