@@ -56,7 +56,7 @@ static outline trace(const brg_scan *scan, const brg_view *view) {
         o.first_ray = fmin(o.first_ray, floor(ray));
         o.last_ray = fmax(o.last_ray, ceil(ray));
         o.footprint = fmax(o.footprint, fabs(paces[0]) + fabs(paces[1]));
-        nearest = fmin(nearest, depth);
+        nearest = depth < nearest ? depth : nearest; /* with fmin, gcc 12 for aarch64 crashes */
     }
     for (int axis = 0; axis < 2; axis++) {
         o.steepest[axis] = least[axis] * most[axis] > 0 ? o.steepest[axis] : INFINITY;
