@@ -228,11 +228,12 @@ brg_status brg_calibrate(brg_model *model, brg_run *run, brg_unknown_settings un
         return BRG_OK;
     }
     /* A background that lies on a bound is all but impossible under the prior, and EM would explain
-     * it by raising sigma until the objects are lost. A blur shows its noise without the bounds. */
-    if (unknown.sigma && blur && brg_model_bounded(model) && model->lambda > 0) {
-        brg_model unbounded = *model;
-        unbounded.lower = -INFINITY;
-        unbounded.upper = INFINITY;
+     * it by raising sigma until the objects are lost. The noise shows without the bounds. */
+    brg_model unbounded = *model;
+    unbounded.lower = -INFINITY;
+    unbounded.upper = INFINITY;
+    if (unknown.sigma && brg_model_bounded(model) && model->lambda > 0 &&
+        brg_model_check_proper(&unbounded, run) == BRG_OK) {
         BRG_TRY(run_em(&unbounded, run, unknown, finished));
         model->noise = unbounded.noise;
         model->lambda = unbounded.lambda;

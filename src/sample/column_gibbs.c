@@ -14,11 +14,16 @@ enum { WIDEST_VECTOR = 8 };
 /* Passes in a row over one coarse grid keep the cancellation that over-relaxation relies on. */
 enum { COARSE_PASSES = 8 };
 
+/* Up to this many pixels, coarse moves cost too little to wait for a sign that they are needed. */
+enum { SMALL_IMAGE = 4096 };
+
 typedef struct column_gibbs {
     brg_gibbs gibbs;
     const brg_gibbs_move_kernels *kernels;
     brg_move_plan plan;
-    brg_column_builder data_columns;
+    size_t stage_count; /* in use */
+    brg_column_builder data_columns, prior_columns;
+    brg_column_store *essential_columns, *other_columns;
     size_t data_count, coefficient_count;
     float *weights;
     float *residuals, *coefficients, *links; /* [bundle][element][lane]; links may be NULL */
@@ -91,7 +96,8 @@ static void sweep_bundle(void *context, size_t bundle, size_t index) {
     if (c->links) {
         c->kernels->draw_links(&job.state, job.pass.key);
     }
-    for (const brg_stage *stage = c->plan.stages; stage < c->plan.stages + c->plan.count; stage++) {
+    for (const brg_stage *stage = c->plan.stages; stage < c->plan.stages + c->stage_count;
+         stage++) {
         job.moves = stage->moves;
         job.count = stage->count;
         job.pass.key.site++;
@@ -113,6 +119,11 @@ static void sweep_bundle(void *context, size_t bundle, size_t index) {
 /* The first sweep, with draws of its own for each chain, is what sets them apart. */
 static void step(brg_sampler *sampler, brg_pace pace) {
     column_gibbs *c = (column_gibbs *)sampler;
+    brg_column_store_fill(c->essential_columns, c->gibbs.run);
+    if (sampler->large_scales_lag) {
+        brg_column_store_fill(c->other_columns, c->gibbs.run);
+    }
+    c->stage_count = sampler->large_scales_lag ? c->plan.count : c->plan.essential;
     if (brg_gibbs_begin_sweep(&c->gibbs, pace)) {
         refresh(c);
     }
@@ -156,12 +167,16 @@ static brg_status prepare_moves(column_gibbs *c, brg_arena *arena, const brg_sam
     for (size_t i = 0; i < groups; i++) {
         c->weights[i] = model->prior.weights ? (float)model->prior.weights[i] : 1;
     }
-    brg_column_builder prior_columns;
     BRG_TRY(brg_column_builder_init(&c->data_columns, arena, start->run, model->op, whitening));
-    BRG_TRY(
-        brg_column_builder_init(&prior_columns, arena, start->run, model->prior.transform, NULL));
+    BRG_TRY(brg_column_builder_init(&c->prior_columns, arena, start->run, model->prior.transform,
+                                    NULL));
     BRG_TRY(brg_plan_moves(&c->plan, arena, start));
-    return brg_fill_columns(&c->plan, arena, start, &c->data_columns, &prior_columns);
+    const brg_move_plan *plan = &c->plan;
+    BRG_TRY(brg_column_store_new(arena, plan->stages, plan->essential, &c->data_columns,
+                                 &c->prior_columns, start->stored_entries, &c->essential_columns));
+    return brg_column_store_new(arena, plan->stages + plan->essential,
+                                plan->count - plan->essential, &c->data_columns, &c->prior_columns,
+                                start->stored_entries, &c->other_columns);
 }
 
 brg_status brg_column_gibbs_new(brg_arena *arena, const brg_sampler_start *start,
@@ -179,6 +194,7 @@ brg_status brg_column_gibbs_new(brg_arena *arena, const brg_sampler_start *start
     c->data_count = brg_grid_count(model->op->output);
     c->coefficient_count = brg_grid_count(model->prior.transform->output);
     BRG_TRY(prepare_moves(c, arena, start));
+    (*sampler)->large_scales_lag = brg_grid_count(chains->grid) <= SMALL_IMAGE;
     c->residuals = BRG_NEW(arena, float, (c->data_count * lanes));
     c->coefficients = BRG_NEW(arena, float, (c->coefficient_count * lanes));
     if (!c->plan.stages[0].moves[0].alone) {

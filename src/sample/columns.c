@@ -96,20 +96,20 @@ const brg_entry *brg_build_column(const brg_column_builder *builder, size_t work
     return s->result;
 }
 
-/* Untouched pages cost nothing, so a store can reserve a bound and fill only what it needs. */
-typedef struct store {
+/* Untouched pages cost nothing, so a shelf can reserve a bound and fill only what it needs. */
+typedef struct shelf {
     const brg_column_builder *builder;
     brg_entry *entries;
     size_t capacity;
     atomic_size_t used;
-} store;
+} shelf;
 
 static double entries_at_most(const brg_operator *op, const brg_atom *atom) {
     return fmin((double)pixels_in(atom) * (double)op->column_capacity,
                 (double)brg_grid_count(op->output));
 }
 
-static const brg_entry *keep(store *s, const brg_entry *entries, size_t count) {
+static const brg_entry *keep(shelf *s, const brg_entry *entries, size_t count) {
     const size_t start = atomic_fetch_add(&s->used, count);
     return start + count <= s->capacity
                ? memcpy(s->entries + start, entries, count * sizeof *entries)
@@ -124,15 +124,20 @@ static float squared_norm(const brg_entry *entries, size_t count) {
     return (float)sum;
 }
 
-typedef struct filling {
+struct brg_column_store {
+    const brg_stage *stages;
+    size_t unfilled; /* stages */
+    shelf data, prior;
+    brg_entry *step_table;
+    double *step_sums;
+
     brg_run *run;
-    store data, prior;
     brg_move *moves; /* in hand */
     size_t count;
-} filling;
+};
 
 static void fill_moves(void *context, size_t index, size_t worker) {
-    filling *f = context;
+    brg_column_store *f = context;
     const size_t end = brg_min((index + 1) * MOVES_PER_TASK, f->count);
     for (size_t i = index * MOVES_PER_TASK; i < end && !brg_run_interrupted(f->run, worker); i++) {
         brg_move *move = &f->moves[i];
@@ -148,7 +153,7 @@ static void fill_moves(void *context, size_t index, size_t worker) {
 }
 
 /* From the coarse end, a stretch at a time, so that the threads spend the budget in order. */
-static void fill_stage(filling *f, const brg_stage *stage) {
+static void fill_stage(brg_column_store *f, const brg_stage *stage) {
     const size_t stretch = 1 + stage->count / 16;
     for (size_t end = stage->count; end > 0; end -= f->count) {
         f->count = brg_min(stretch, end);
@@ -157,12 +162,11 @@ static void fill_stage(filling *f, const brg_stage *stage) {
     }
 }
 
-static brg_status fill_steps(const brg_stage *stage, brg_arena *arena,
-                             const brg_column_builder *data) {
+static void fill_steps(const brg_column_store *store, const brg_stage *stage) {
+    const brg_column_builder *data = store->data.builder;
     const size_t outputs = brg_grid_count(data->op->output);
-    brg_entry *table = BRG_NEW(arena, brg_entry, (stage->count * outputs));
-    double *sums = BRG_NEW(arena, double, outputs);
-    BRG_TRY(brg_arena_status(arena));
+    brg_entry *table = store->step_table;
+    double *sums = store->step_sums;
     for (size_t i = stage->count; i-- > 0;) {
         uint32_t count = 0;
         const brg_entry *pixel =
@@ -179,32 +183,43 @@ static brg_status fill_steps(const brg_stage *stage, brg_arena *arena,
         move->data_count = (uint32_t)outputs;
         move->data_norm = squared_norm(move->data, outputs);
     }
-    return BRG_OK;
 }
 
-brg_status brg_fill_columns(brg_move_plan *plan, brg_arena *arena, const brg_sampler_start *start,
-                            const brg_column_builder *data, const brg_column_builder *prior) {
+void brg_column_store_fill(brg_column_store *store, brg_run *run) {
+    store->run = run;
+    for (; store->unfilled > 0; store->unfilled--) {
+        const brg_stage *stage = &store->stages[store->unfilled - 1];
+        if (stage->steps) {
+            fill_steps(store, stage);
+        } else {
+            fill_stage(store, stage);
+        }
+    }
+}
+
+brg_status brg_column_store_new(brg_arena *arena, const brg_stage *stages, size_t count,
+                                const brg_column_builder *data, const brg_column_builder *prior,
+                                size_t budget, brg_column_store **store) {
+    const size_t outputs = brg_grid_count(data->op->output);
     double data_entries = 0;
     double prior_entries = 0;
-    for (const brg_stage *stage = plan->stages; stage < plan->stages + plan->count; stage++) {
+    size_t steps = 0;
+    for (const brg_stage *stage = stages; stage < stages + count; stage++) {
+        steps += stage->steps ? stage->count : 0;
         for (const brg_move *move = stage->moves; move < stage->moves + stage->count; move++) {
             data_entries += entries_at_most(data->op, &move->atom);
             prior_entries += move->prior ? 0 : entries_at_most(prior->op, &move->atom);
         }
     }
-    const double budget = start->stored_entries ? (double)start->stored_entries : DEFAULT_BUDGET;
-    filling f = {.run = start->run,
-                 .data = {data, .capacity = (size_t)fmin(data_entries, budget)},
-                 .prior = {prior, .capacity = (size_t)prior_entries}};
-    f.data.entries = BRG_NEW(arena, brg_entry, f.data.capacity);
-    f.prior.entries = BRG_NEW(arena, brg_entry, f.prior.capacity);
+    const size_t kept = (size_t)fmin(data_entries, budget ? (double)budget : DEFAULT_BUDGET);
+    brg_column_store *s = *store = BRG_NEW(arena, brg_column_store, 1);
     BRG_TRY(brg_arena_status(arena));
-    for (size_t i = plan->count; i-- > 0;) {
-        if (plan->stages[i].steps) {
-            BRG_TRY(fill_steps(&plan->stages[i], arena, data));
-        } else {
-            fill_stage(&f, &plan->stages[i]);
-        }
-    }
-    return BRG_OK;
+    *s = (brg_column_store){.stages = stages,
+                            .unfilled = count,
+                            .data = {data, BRG_NEW(arena, brg_entry, kept), kept, 0},
+                            .prior = {prior, BRG_NEW(arena, brg_entry, (size_t)prior_entries),
+                                      (size_t)prior_entries, 0},
+                            .step_table = BRG_NEW(arena, brg_entry, (steps * outputs)),
+                            .step_sums = BRG_NEW(arena, double, steps ? outputs : 0)};
+    return brg_arena_status(arena);
 }

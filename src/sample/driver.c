@@ -7,6 +7,8 @@
 
 enum {
     SETTLING_STEPS = 64, /* what is still unsettled by then is slow, and needs the other pace */
+    LAGGING_STEPS =
+        20, /* a correlation time of the blocks at which coarse moves repay their cost */
     LEAST_BATCH = 8,
     LEAST_GROUPS = 64, /* batches times chains behind an estimate of the ESS */
     STEPS_PER_PHI = 4,
@@ -65,6 +67,7 @@ static brg_status warm_up(brg_driver *d, brg_arena *arena) {
     size_t end = SIZE_MAX;
     do {
         d->sampler->correlation_time = (double)d->warm_up / 4;
+        d->sampler->large_scales_lag |= d->warm_up >= SETTLING_STEPS;
         d->sampler->step(d->sampler,
                          d->warm_up < SETTLING_STEPS ? BRG_PACE_SETTLE : BRG_PACE_SAMPLE);
         if (++d->warm_up % 2 == 0 && end == SIZE_MAX && !d->run->interrupted) {
@@ -139,6 +142,10 @@ static brg_status record(brg_driver *d) {
     return BRG_OK;
 }
 
+static double correlation_time(const brg_driver *d, double ess) {
+    return (double)(steps_recorded(d) * chain_count(d)) / ess;
+}
+
 static void assess(brg_driver *d) {
     brg_monitor_close_batch(&d->monitor);
     const brg_average phi =
@@ -150,6 +157,9 @@ static void assess(brg_driver *d) {
         d->phi_ess = 0;
     }
     d->mixing = brg_assess_mixing(&d->monitor, d->scratch);
+    d->sampler->large_scales_lag |=
+        steps_recorded(d) >= SETTLING_STEPS &&
+        correlation_time(d, d->mixing.blocks.of_mean.best) > LAGGING_STEPS;
     /* Phi is a sum of squares, so it is held to the standard of the variances. */
     d->reached = fmin(brg_mixing_reached(&d->mixing, chain_count(d)), 4 * d->phi_ess);
 }
@@ -198,10 +208,9 @@ static bool has_enough_draws(const brg_driver *d) {
 /* The warm-up can end while a few slow modes are still spreading, too few to show in its sums.
  * They show here, as a correlation time beyond the warm-up's reach. */
 static bool warm_up_was_short(const brg_driver *d) {
-    const double steps = (double)steps_recorded(d);
-    const double ess = fmin(d->mixing.pixels.of_mean.best, d->mixing.blocks.of_mean.best);
-    const double correlation_time = steps * (double)chain_count(d) / ess;
-    return (double)d->warm_up < correlation_time && steps > correlation_time;
+    const double slowest =
+        correlation_time(d, fmin(d->mixing.pixels.of_mean.best, d->mixing.blocks.of_mean.best));
+    return (double)d->warm_up < slowest && (double)steps_recorded(d) > slowest;
 }
 
 /* What is left of the start may bias the variances by a small part of their Monte Carlo error;

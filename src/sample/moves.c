@@ -150,6 +150,7 @@ static brg_status plan_for_differences(brg_move_plan *plan, brg_arena *arena,
     const brg_model *model = start->model;
     const brg_grid grid = model->op->input;
     add_blocks(plan, arena, grid, 1);
+    plan->essential = 1;
     if (start->pixels_only || grid.rows * grid.cols == 1) {
         return BRG_OK;
     }
@@ -174,6 +175,7 @@ brg_status brg_plan_moves(brg_move_plan *plan, brg_arena *arena, const brg_sampl
             add_blocks(plan, arena, model->op->input, 1);
         }
         add_basis(plan, arena, &model->prior);
+        plan->essential = plan->count;
     }
     BRG_TRY(brg_arena_status(arena));
     for (size_t i = 0; i < plan->count; i++) {

@@ -21,6 +21,7 @@ typedef struct brg_stage {
 typedef struct brg_move_plan {
     brg_stage stages[BRG_MAX_STAGES];
     size_t count;
+    size_t essential; /* the first so many; the others only speed up the large scales */
 } brg_move_plan;
 
 /* Sets each move's atom, and for a move along the prior's basis its column there. */

@@ -26,6 +26,7 @@ struct brg_sampler {
     bool exact;
     brg_chains chains;
     double correlation_time; /* the driver's lower estimate, in steps, for the slowest quantities */
+    bool large_scales_lag;   /* set for good once the driver finds that they mix slowly */
     /* Moves every chain, under the model's lambda and precision as they are now. An interruption
      * cuts it short, and then the chains are of no further use. */
     void (*step)(brg_sampler *self, brg_pace pace);
