@@ -64,7 +64,6 @@ static brg_status pose_slice(demo *d) {
     draw_phantom(d->truth, SLICE);
     brg_status status = brg_job_set(d->camera, "scan", SLICE_SCAN);
     status = status ? status : brg_job_set(d->job, "scan", SLICE_SCAN);
-    status = status ? status : brg_job_set(d->job, "nonneg", "true");
     return status ? status : measure(d, &(brg_array){2, {SLICE, SLICE}, d->truth}, SLICE_NOISE);
 }
 
@@ -80,7 +79,7 @@ static const example EXAMPLES[] = {
      "FBP",
      "In preview.png, look for the faint bruise at the upper left, which the streaks of\n"
      "filtered back-projection (FBP) hide, and at the standard deviation along the edges.",
-     "Your own scan:    bregma sample sinogram.npy --scan scan.json --nonneg -o out"},
+     "Your own scan:    bregma sample sinogram.npy --scan scan.json -o out"},
 };
 
 /* Without -o each run takes a new folder, so that none replaces another. */

@@ -32,6 +32,11 @@ def copy_as_floats(value: Any, name: str, masked: float = np.nan) -> Floats:
     return copy
 
 
+def is_plain(array: Floats) -> bool:
+    """Whether `describe` can point into it as it is."""
+    return array.dtype == np.float64 and array.flags.carray and 0 < array.ndim <= MAX_RANK
+
+
 def describe(array: Floats) -> Array:
     """Points into the array, which must be contiguous and outlive the description."""
     return Array(array.ndim, array.shape, array.ctypes.data)

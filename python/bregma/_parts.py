@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import Floats, new_array, view_array
+from ._arrays import Floats, is_plain, new_array, view_array
 from ._library import StrPath, library
 from ._matrix import SparseMatrix
-from ._settings import capture, new_job, show
+from ._settings import Settings, capture, new_job, show
 
 Source = ArrayLike | StrPath
 """An array, the name of a file, or one of the option's words."""
@@ -35,7 +36,12 @@ class Operator(Part):
         self, apply: Callable[..., None], data: ArrayLike, options: dict[str, Any]
     ) -> Floats:
         output = new_array()
-        apply(new_job(self._settings | capture({"data": data, **options})), output)
+        given: Settings
+        if type(data) is np.ndarray and is_plain(data):
+            given = {"data": data}  # the job copies it; more copies would rival a fast operator
+        else:
+            given = capture({"data": data})
+        apply(new_job(self._settings | given | capture(options)), output)
         return view_array(output.held.contents, output)
 
 

@@ -9,11 +9,13 @@
 typedef struct image {
     brg_layout layout;
     double *values; /* on the layout's grid */
+    double *result; /* in the user's layout; the same, where that needs no copy */
 } image;
 
 static brg_status check_finite(const brg_job *job) {
     const brg_array *data = &job->values[BRG_OPT_DATA].array;
-    for (size_t i = 0; i < brg_array_count(data); i++) {
+    const size_t count = brg_array_count(data);
+    for (size_t i = 0; i < count; i++) {
         if (!isfinite(data->values[i])) {
             return BRG_FAIL(BRG_INVALID, "%s has %g at %s, which the operator would spread",
                             brg_job_label(job, BRG_OPT_DATA).text, data->values[i],
@@ -21,6 +23,18 @@ static brg_status check_finite(const brg_job *job) {
         }
     }
     return BRG_OK;
+}
+
+static bool is_in_grid_order(const brg_layout *layout) {
+    const brg_grid grid = layout->grid;
+    return grid.planes == 1 && layout->col_step == 1 &&
+           (grid.rows == 1 || layout->row_step == grid.cols);
+}
+
+/* Fresh memory can cost as much as the operator, so the user's arrays serve where they can. */
+static double *grid_for(brg_call *call, const brg_layout *layout, double *values) {
+    return is_in_grid_order(layout) ? values
+                                    : BRG_NEW(&call->arena, double, brg_grid_count(layout->grid));
 }
 
 static brg_status apply_operator(brg_call *call, brg_use use, image *output) {
@@ -34,18 +48,28 @@ static brg_status apply_operator(brg_call *call, brg_use use, image *output) {
     }
     const brg_layout *from = forward ? &geometry.image : &geometry.data;
     output->layout = forward ? geometry.data : geometry.image;
-    output->values = BRG_NEW(&call->arena, double, brg_grid_count(output->layout.grid));
-    double *input = BRG_NEW(&call->arena, double, brg_grid_count(from->grid));
+    brg_array array;
+    BRG_TRY(brg_array_new(&array, output->layout.rank, output->layout.shape));
+    output->result = array.values;
+    brg_result_adopt(call->result, "data", &array);
+    double *given = job->values[BRG_OPT_DATA].array.values;
+    double *input = grid_for(call, from, given);
+    output->values = grid_for(call, &output->layout, output->result);
     BRG_TRY(brg_arena_status(&call->arena));
-    brg_layout_to_grid(from, job->values[BRG_OPT_DATA].array.values, input);
+    if (input != given) {
+        brg_layout_to_grid(from, given, input);
+    }
     return (forward ? op->forward : op->adjoint)(op, input, output->values);
 }
 
 static brg_status add_output(brg_call *call, const image *output) {
     const brg_grid grid = output->layout.grid;
     brg_call_summarise(call, json_pack("{s:s}", "axes", output->layout.axes));
-    return brg_call_add_image(call, "data", &output->layout, grid, brg_whole_plane(grid),
-                              output->values);
+    if (output->values != output->result) {
+        brg_layout_from_grid(&output->layout, grid, brg_whole_plane(grid), output->values,
+                             output->result);
+    }
+    return BRG_OK;
 }
 
 static brg_status simulate(brg_call *call) {

@@ -213,16 +213,25 @@ INLINE vec turn(vec x, int lanes) {
     return __builtin_shuffle(x, (lane_numbers() + lanes) & (LANES - 1));
 }
 
+/* Each lane's bin that far on. All that lie past the detector share one. */
+INLINE ivec bins_at(const sweep *s, int tap) {
+    const ivec bins = s->before + (int32_t)(s->origin + tap);
+    const int32_t spare = (int32_t)s->view->bins;
+    return bins + ((bins > spare) & (spare - bins));
+}
+
 INLINE void scatter(const sweep *s, int tap, vec values, float *edges) {
+    const ivec bins = bins_at(s, tap);
     for (int lane = 0; lane < LANES; lane++) {
-        edges[s->origin + tap + s->before[lane]] += values[lane];
+        edges[bins[lane]] += values[lane];
     }
 }
 
 INLINE vec gather(const sweep *s, int tap, const float *edges) {
+    const ivec bins = bins_at(s, tap);
     vec values;
     for (int lane = 0; lane < LANES; lane++) {
-        values[lane] = edges[s->origin + tap + s->before[lane]];
+        values[lane] = edges[bins[lane]];
     }
     return values;
 }
@@ -246,10 +255,10 @@ INLINE void project_rays(const sweep *s, int tap, int count, bool last, brg_shad
     for (int i = 0; i <= count; i++) {
         scatter(s, tap + i, sums[i + 1] - sums[i], shadow.edges);
     }
-    double *steps = shadow.steps + s->origin + s->taps;
+    const ivec bins = bins_at(s, s->taps);
     double level = 0;
     for (int lane = 0; last && lane < LANES; lane++) {
-        steps[s->before[lane]] += total[lane] - level;
+        shadow.steps[bins[lane]] += total[lane] - level;
         level = total[lane];
     }
 }
@@ -264,10 +273,10 @@ INLINE void back_project_rays(const sweep *s, int tap, int count, bool last, brg
         rays[i] = cross(s, tap + 1 + i);
         values[i] -= values[i + 1];
     }
-    const double *steps = shadow.steps + s->origin + s->taps;
+    const ivec bins = bins_at(s, s->taps);
     vec total = {0};
     for (int lane = 0; last && lane < LANES - 1; lane++) {
-        total[lane] = (float)(steps[s->before[lane]] - steps[s->before[lane + 1]]);
+        total[lane] = (float)(shadow.steps[bins[lane]] - shadow.steps[bins[lane + 1]]);
     }
     for (size_t r = 0; r < s->strip.lines; r++) {
         vec jump = values[0] * area(s, &rays[0], r, count == 0);

@@ -52,7 +52,7 @@ typedef struct brg_strip {
 } brg_strip;
 
 /* A view's projection in two parts. Bin k is its middle ray's length in a line, times
- * pace(k) * pace(k + 1) * edges[k] + the sum of steps[0..k]. Indices run from -1 to 2 * bins + 3.
+ * pace(k) * pace(k + 1) * edges[k] + the sum of steps[0..k]. Indices run from -1 to `bins`.
  */
 typedef struct brg_shadow {
     float *edges;

@@ -18,7 +18,6 @@ typedef struct projector {
     const brg_projection_kernels *kernels;
     const brg_footprint_kernels *footprints;
     sheet sheets[2];
-    size_t strip_lines;
     brg_shadow shadows; /* of all views */
     double arc, power;  /* of the spectrum */
 } projector;
@@ -40,7 +39,7 @@ static pass new_pass(const projector *p, const double *from, size_t count, doubl
 }
 
 static size_t shadow_size(const brg_scan *scan) {
-    return 2 * scan->bins + 5;
+    return scan->bins + 2;
 }
 
 static brg_shadow shadow_of(const projector *p, size_t view) {
@@ -225,16 +224,43 @@ static size_t column(const brg_operator *self, size_t index, brg_entry *entries)
                                  (float)p->scan.pixel_size, entries);
 }
 
-static sheet new_sheet(const projector *p, brg_arena *arena, bool by_columns) {
+static sheet new_sheet(const projector *p, bool by_columns) {
     const size_t lines = by_columns ? p->scan.cols : p->scan.rows;
     const size_t length = by_columns ? p->scan.rows : p->scan.cols;
     /* An odd number of cache lines spreads a strip over the cache's sets. */
     const size_t stride = (brg_divide_up(length + 2 * (size_t)BRG_STRIP_MARGIN, 16) | 1) * 16;
-    float *pixels = BRG_NEW(arena, float, (lines * stride));
-    return (sheet){{pixels ? pixels + BRG_STRIP_MARGIN : NULL, stride, length, 0, lines, false},
-                   brg_divide_up(lines, p->strip_lines),
+    return (sheet){{NULL, stride, length, 0, lines, false},
+                   0,
                    by_columns ? 1 : length,
                    by_columns ? lines : 1};
+}
+
+/* In one block: glibc keeps up to twice its largest block between calls, and faulting fresh memory
+ * in would take a third as long as the projection. */
+static brg_status lay_out_workspace(projector *p, brg_arena *arena, float **tables) {
+    size_t floats[2];
+    for (size_t i = 0; i < 2; i++) {
+        p->sheets[i] = new_sheet(p, i == 1);
+        floats[i] = p->sheets[i].all.lines * p->sheets[i].all.stride;
+    }
+    const size_t cells = (p->scan.views + 1) * shadow_size(&p->scan);
+    float *block = BRG_NEW(arena, float, floats[0] + floats[1] + 5 * cells);
+    BRG_TRY(brg_arena_status(arena));
+    p->sheets[0].all.pixels = block + BRG_STRIP_MARGIN;
+    p->sheets[1].all.pixels = block + floats[0] + BRG_STRIP_MARGIN;
+    void *rest = block + floats[0] + floats[1];
+    p->shadows = (brg_shadow){.steps = rest, .edges = (float *)rest + 2 * cells};
+    *tables = p->shadows.edges + cells;
+    return BRG_OK;
+}
+
+/* In taller strips a fan's rays drift over the lanes, so that each lane meets more of them. */
+static void cut_strips(projector *p) {
+    const double best = 2.4 * p->rays.least_range / (double)p->kernels->lanes;
+    const size_t lines = (size_t)fmin(fmax(best, 8), BRG_STRIP_LINES);
+    for (size_t i = 0; i < 2; i++) {
+        p->sheets[i].strips = brg_divide_up(p->sheets[i].all.lines, lines);
+    }
 }
 
 brg_status brg_projector_new(brg_arena *arena, brg_pool *pool, const brg_scan *scan, size_t margin,
@@ -247,17 +273,13 @@ brg_status brg_projector_new(brg_arena *arena, brg_pool *pool, const brg_scan *s
                      .pool = pool,
                      .kernels = brg_projection_kernels_for(brg_isa_best()),
                      .footprints = brg_footprint_kernels_for(brg_isa_best())};
-    BRG_TRY(brg_rays_init(&p->rays, arena, scan));
-    /* In taller strips a fan's rays drift over the lanes, so that each lane meets more of them. */
-    const double lines = 2.4 * p->rays.least_range / (double)p->kernels->lanes;
-    p->strip_lines = (size_t)fmin(fmax(lines, 8), BRG_STRIP_LINES);
+    float *tables = NULL;
+    BRG_TRY(lay_out_workspace(p, arena, &tables));
+    BRG_TRY(brg_rays_init(&p->rays, arena, scan, tables));
+    cut_strips(p);
     double *angles = BRG_NEW(arena, double, scan->views);
     BRG_TRY(brg_arena_status(arena));
     p->scan.angles = memcpy(angles, scan->angles, scan->views * sizeof *angles);
-    p->sheets[0] = new_sheet(p, arena, false);
-    p->sheets[1] = new_sheet(p, arena, true);
-    p->shadows = (brg_shadow){BRG_NEW(arena, float, scan->views *shadow_size(scan)),
-                              BRG_NEW(arena, double, scan->views *shadow_size(scan))};
     p->op =
         (brg_operator){.input = {1, scan->rows, scan->cols},
                        .output = {1, scan->views, scan->bins},
@@ -269,5 +291,5 @@ brg_status brg_projector_new(brg_arena *arena, brg_pool *pool, const brg_scan *s
                        .column = column,
                        .column_capacity = scan->views * p->rays.footprint + 1};
     *op = &p->op;
-    return brg_arena_status(arena);
+    return BRG_OK;
 }

@@ -109,9 +109,9 @@ static brg_status measure(brg_rays *rays, const brg_aimed_view *aimed, size_t li
     }
     for (size_t k = 0; k < view->bins; k++) {
         const ptrdiff_t datum = aimed->first + (ptrdiff_t)k * aimed->step;
-        const double slope = brg_view_slope(view, (double)k + 0.5);
-        const double length = sqrt(1 + slope * slope);
-        rays->lengths[datum] = (float)length;
+        const float slope = (float)brg_view_slope(view, (double)k + 0.5);
+        const float length = sqrtf(1 + slope * slope);
+        rays->lengths[datum] = length;
         rays->table.gains[datum] =
             (float)(length * brg_view_pace(view, (double)k) * brg_view_pace(view, (double)k + 1));
     }
@@ -125,7 +125,6 @@ static brg_status measure(brg_rays *rays, const brg_aimed_view *aimed, size_t li
 static brg_status allocate(brg_rays *rays, brg_arena *arena, const brg_scan *scan, size_t padded) {
     *rays = (brg_rays){.views = BRG_NEW(arena, brg_aimed_view, scan->views),
                        .table = {.views = scan->views, .bins = scan->bins},
-                       .lengths = BRG_NEW(arena, float, (scan->views * scan->bins)),
                        .least_range = INFINITY};
     brg_view_table *table = &rays->table;
     for (size_t i = 0; i < 3; i++) {
@@ -138,13 +137,14 @@ static brg_status allocate(brg_rays *rays, brg_arena *arena, const brg_scan *sca
     }
     table->first_ray = BRG_NEW(arena, float, padded);
     table->last_ray = BRG_NEW(arena, float, padded);
-    table->gains = BRG_NEW(arena, float, (scan->views + 1) * scan->bins); /* columns read past */
     return brg_arena_status(arena);
 }
 
-brg_status brg_rays_init(brg_rays *rays, brg_arena *arena, const brg_scan *scan) {
+brg_status brg_rays_init(brg_rays *rays, brg_arena *arena, const brg_scan *scan, float *tables) {
     const size_t padded = brg_divide_up(scan->views, WIDEST_VECTOR) * WIDEST_VECTOR;
     BRG_TRY(allocate(rays, arena, scan, padded));
+    rays->lengths = tables;
+    rays->table.gains = tables + scan->views * scan->bins; /* columns read a little past its end */
     size_t shaded = 0;
     for (size_t i = 0; i < scan->views; i++) {
         const brg_view whole = look(scan, scan->angles[i]);

@@ -62,8 +62,9 @@ typedef struct brg_rays {
     double least_range; /* from a source to the nearest line, in pixels; infinite if parallel */
 } brg_rays;
 
-/* The source must lie outside the circle round the image. Lengths come out in pixels. */
-brg_status brg_rays_init(brg_rays *rays, brg_arena *arena, const brg_scan *scan);
+/* The source must lie outside the circle round the image. Lengths come out in pixels. `tables` is
+ * zeroed room for (2 * views + 1) * bins values. */
+brg_status brg_rays_init(brg_rays *rays, brg_arena *arena, const brg_scan *scan, float *tables);
 
 /* From 0 to 1, over the same range. */
 static inline double brg_smooth_step(double x) {

@@ -376,3 +376,9 @@ def test_the_walnuts_offset_is_found(data_folder):
     scan = bg.Scan(data_folder / "walnut/scan.json", detector_offset="auto")
     summary = study(data_folder / "walnut/sinogram.npy", scan, sigma=250, weight=0.004).summary
     assert summary["detector_offset"] == pytest.approx(0.27, abs=0.05)
+
+
+def test_the_demo_beats_filtered_back_projection(bregma, tmp_path):
+    bregma("demo", "ct", "--ess", 20, "-o", tmp_path / "ct")
+    truth, fbp, best = (np.load(tmp_path / f"ct/{name}.npy") for name in ["truth", "fbp", "map"])
+    assert error(best, truth) < 0.5 * error(fbp, truth)
