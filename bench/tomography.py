@@ -1,7 +1,7 @@
 """Non-negative TV reconstructions of measured scans, scored against their publishers' references.
 
-Needs scikit-image, and $BREGMA_DATA with the folders walnut and htc; run it after `make`. The walnut
-is scored by its correlation within 150 pixels of the axis, and the discs by the Matthews
+Needs scikit-image, and $BREGMA_DATA with the folders walnut and htc; run it after `make`. The
+walnut is scored by its correlation within 150 pixels of the axis, and the discs by the Matthews
 correlation after Otsu's threshold.
 """
 

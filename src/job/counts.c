@@ -9,7 +9,7 @@ typedef struct field {
 } field;
 
 static double field_at(field f, size_t index) {
-    return f.values[index % f.period];
+    return f.values[f.period > 1 ? index % f.period : 0];
 }
 
 /* NaN where no row has a finite value. */

@@ -56,11 +56,11 @@ static void gauge(brg_sinogram *s, double *scratch) {
         scratch[i] = level(s, i / 2, i % 2, 0);
     }
     s->air = brg_percentile(scratch, 2 * views, 0.5);
-    s->threshold = AIR_SHARE * peak + NOISE_LIMIT * noise;
+    s->threshold = s->end_threshold = AIR_SHARE * peak + NOISE_LIMIT * noise;
     if (s->air > AIR_SHARE * peak + NOISE_LIMIT * noise / sqrt((double)views)) {
-        s->threshold = fmin(s->threshold, s->air); /* all views together show what none does */
+        s->end_threshold = fmin(s->threshold, s->air);
     }
-    s->cut = peak > 0 && brg_percentile(scratch, 2 * views, 1) > s->threshold;
+    s->cut = peak > 0 && brg_percentile(scratch, 2 * views, 1) > s->end_threshold;
     for (size_t view = 0; view < views; view++) {
         scratch[view] = level(s, view, false, (s->scan.bins - 1) / 2);
     }
@@ -89,29 +89,42 @@ brg_status brg_sinogram_init(brg_sinogram *sinogram, brg_arena *arena, const brg
     return BRG_OK;
 }
 
-/* The same for one end of one view. */
+/* A ray that many bins in from one end: how far it passes from the axis, and how far the grid
+ * reaches in the same direction. */
+typedef struct passage {
+    double reach, held;
+} passage;
+
+static passage pass_at(const brg_scan *scan, size_t view, bool from_last, double inwards) {
+    const double place = brg_scan_place(scan, from_last ? (double)scan->bins - inwards : inwards);
+    const double direction = scan->angles[view] - brg_scan_tilt(scan, place);
+    const double width =
+        (double)scan->cols * fabs(cos(direction)) + (double)scan->rows * fabs(sin(direction));
+    return (passage){(from_last ? 1 : -1) * brg_scan_distance(scan, place),
+                     scan->pixel_size * width / 2};
+}
+
+/* The radius that one end of one view asks for, or 0. */
 static double radius_for(const brg_sinogram *s, size_t view, bool from_last) {
     const brg_scan *scan = &s->scan;
     size_t bin = 0;
     while (bin + 2 < scan->bins && level(s, view, from_last, bin) <= s->threshold) {
         bin++;
     }
-    const double sign = from_last ? 1 : -1;
-    const double inwards = bin > 0 ? (double)bin + 2.5 : 0; /* surely within the shadow */
-    const double place = brg_scan_place(scan, from_last ? (double)scan->bins - inwards : inwards);
-    const double direction = scan->angles[view] - brg_scan_tilt(scan, place);
-    const double held =
-        scan->pixel_size / 2 *
-        ((double)scan->cols * fabs(cos(direction)) + (double)scan->rows * fabs(sin(direction)));
-    const double reach = sign * brg_scan_distance(scan, place);
-    if (bin > 0) {
+    const passage shaded = pass_at(scan, view, from_last, (double)bin + 2.5);
+    const bool past_grid = bin + 2 < scan->bins && shaded.reach > shaded.held;
+    const double at_end = level(s, view, from_last, 0);
+    if (at_end <= s->end_threshold) {
         const double blur = 4 * scan->bin_size / brg_scan_magnification(scan) + scan->pixel_size;
-        return bin + 2 < scan->bins && reach > held ? reach + blur : 0;
+        return past_grid ? shaded.reach + blur : 0;
     }
     /* As for a uniform disc with the same values at its middle and at the detector's end. */
-    const double ratio = level(s, view, from_last, 0) / peak_of(s, view);
+    const double ratio = at_end / peak_of(s, view);
     const double widening = 1 / sqrt(fmax(1 - ratio * ratio, 1 / (WIDEST * WIDEST)));
-    return reach * widening > held ? reach * fmin(ROOM * widening, WIDEST) : 0;
+    const passage end = pass_at(scan, view, from_last, 0);
+    const double corner = scan->pixel_size * hypot((double)scan->rows, (double)scan->cols) / 2;
+    const bool past_detector = end.reach < corner * (1 - 1e-9) && end.reach * widening > end.held;
+    return past_grid || past_detector ? end.reach * fmin(ROOM * widening, WIDEST) : 0;
 }
 
 double brg_needed_radius(const brg_sinogram *sinogram) {

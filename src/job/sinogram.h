@@ -8,6 +8,7 @@ typedef struct brg_sinogram {
     brg_scan scan;        /* of the views that have data */
     const double *values; /* with their gaps bridged */
     double threshold;     /* above this a ray has met more than air and noise */
+    double end_threshold; /* the same at the detector's ends, where all views are evidence */
     double air;           /* the typical value at the detector's ends */
     bool cut;             /* whether the object's shadow passes an end */
     bool inverted;        /* whether the ends are the brightest part, as in raw counts */

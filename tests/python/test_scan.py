@@ -194,6 +194,18 @@ def test_an_object_wider_than_the_detector_leaves_no_rim(beam, radius):
     assert cramped.x[distance > 27].max() > 2 * cramped.x[middle].mean()
 
 
+@given(
+    st.sampled_from([PARALLEL, FAN]),
+    st.tuples(st.integers(4, 40), st.integers(4, 40)),
+    st.integers(3, 30),
+    st.sampled_from([0, 0.05]),
+)
+def test_an_image_that_fills_its_shape_gets_no_margin(beam, shape, count, noise):
+    scan = views(beam, count) | {"shape": shape}
+    y = bg.Scan(scan)(1 + np.random.default_rng(0).random(shape))
+    assert study(noisy(y, noise * y.max()), scan).summary["warnings"] == []
+
+
 def test_an_object_wider_than_the_shape_is_given_room():
     scan = views(PARALLEL, 40) | {"shape": 30}
     result = solve(project(BODY, scan, 64), scan)
