@@ -120,7 +120,7 @@ static void draw_nodes(const brg_move_job *job, const level *l, generator *g) {
         c.mean = (force + data_force(job, move, data)) * c.variance;
         const vec change = gaussian_move(&c, false, relax, normals[i % BATCH], g);
         l->heights[index] += change;
-        scatter(data, move->data_count, -change, (vec *)job->state.residual);
+        subtract_column(job, i, data, change);
     }
 }
 

@@ -136,7 +136,7 @@ INLINE void run_moves(const brg_move_job *job, bool bounded) {
             const conditional c = with_links(&s, move, force, limits);
             step = gaussian_move(&c, bounded, relax, pair[0], &g);
         }
-        scatter(data, move->data_count, -step, (vec *)s.residual);
+        subtract_column(job, i, data, step);
         scatter(move->prior, move->prior_count, step, (vec *)s.coefficients);
         for (brg_atom_walk w = brg_walk(&move->atom, s.field.grid); brg_walk_next(&w);) {
             move_pixel(&s.field, w.pixel, w.value * step, bounded);

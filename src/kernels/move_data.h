@@ -27,10 +27,27 @@ INLINE vec gather(const brg_entry *entries, size_t count, const vec *values) {
 }
 
 INLINE void scatter(const brg_entry *entries, size_t count, vec step, vec *values) {
-#pragma GCC unroll 4
     for (size_t k = 0; k < count; k++) {
         values[entries[k].index] += entries[k].value * step;
     }
+}
+
+/* Columns come from main memory, so a later one is fetched meanwhile, a cache line at a time. */
+INLINE void subtract_column(const brg_move_job *job, size_t index, const brg_entry *column,
+                            vec step) {
+    enum { LINE = 64 / sizeof(brg_entry) };
+    const size_t count = job->moves[index].data_count;
+    const brg_move *later = &job->moves[brg_min(index + 2, job->count - 1)];
+    const size_t fetched = later->data ? later->data_count : 0;
+    vec *residual = (vec *)job->state.residual;
+    size_t k = 0;
+    for (; k + LINE <= count; k += LINE) {
+        if (k < fetched) {
+            __builtin_prefetch(later->data + k, 0, 0);
+        }
+        scatter(column + k, LINE, -step, residual);
+    }
+    scatter(column + k, count - k, -step, residual);
 }
 
 INLINE const brg_entry *data_column(const brg_move_job *job, const brg_move *move) {
