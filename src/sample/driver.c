@@ -67,7 +67,7 @@ static brg_status warm_up(brg_driver *d, brg_arena *arena) {
     size_t end = SIZE_MAX;
     do {
         d->sampler->correlation_time = (double)d->warm_up / 4;
-        d->sampler->large_scales_lag |= d->warm_up >= SETTLING_STEPS;
+        d->sampler->large_scales_lag |= 2 * d->warm_up >= SETTLING_STEPS && end == SIZE_MAX;
         d->sampler->step(d->sampler,
                          d->warm_up < SETTLING_STEPS ? BRG_PACE_SETTLE : BRG_PACE_SAMPLE);
         if (++d->warm_up % 2 == 0 && end == SIZE_MAX && !d->run->interrupted) {
