@@ -36,7 +36,9 @@ def nuts_runs(y, start, draws):
         return (residual**2).sum() / 2 / SIGMA**2 + LAMBDA * variation
 
     for seed, first in enumerate(start):
-        mcmc = MCMC(NUTS(potential_fn=phi), num_warmup=draws, num_samples=draws, progress_bar=False)
+        # The pixels' variances are alike, and a short warm-up would only make a mass matrix noisy.
+        kernel = NUTS(potential_fn=phi, adapt_mass_matrix=False)
+        mcmc = MCMC(kernel, num_warmup=draws, num_samples=draws, progress_bar=False)
         mcmc.warmup(jax.random.key(seed), init_params=jnp.asarray(first), collect_warmup=False)
         mcmc.run(mcmc.post_warmup_state.rng_key)  # compiles
         jax.block_until_ready(mcmc.get_samples())
@@ -59,7 +61,7 @@ def fft_milliseconds():
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--draws", type=int, default=150, help="of NUTS; 0 leaves it out")
+    parser.add_argument("--draws", type=int, default=80, help="of NUTS; 0 leaves it out")
     draws = parser.parse_args().draws
     options = {"data": running.blurred_camera()} | running.W1_OPTIONS
     print(f"SciPy's 256 x 256 float32 FFT and its inverse: {fft_milliseconds():.2f} ms")

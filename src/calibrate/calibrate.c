@@ -1,19 +1,15 @@
 #include "calibrate/calibrate.h"
 
 #include "calibrate/data_scales.h"
+#include "calibrate/expectations.h"
 #include "optimize/map.h"
-#include "sample/sampler.h"
 
 #include <math.h>
 
-enum { CHAINS = 16, STEPS_PER_MEASUREMENT = 3, PRIOR_PIXELS = 4096, PRIOR_SIDE = 64 };
 enum { SETTLING_ROUNDS = 3, CALM_ROUNDS = 4, MOST_ROUNDS = 150 };
 
 /* The chains only need somewhere sensible to start from. */
 static const double ROUGH_TOLERANCE = 3e-2;
-
-/* Past any seed that a user can give, so that these draws are never the sampler's. */
-static const uint64_t SEED = UINT64_MAX;
 
 /* Relative change per round under which a setting counts as calm. */
 static const double CALM_STEP = 0.003;
@@ -47,75 +43,6 @@ static double advance(stepper *s, double value, double em_ratio, double least, d
     return next;
 }
 
-/* Small problems are cheap and noisy, so their rounds are longer. */
-static brg_energy average_energy(brg_sampler *sampler, brg_run *run) {
-    const size_t measurements = 1 + brg_min(8192 / brg_grid_count(sampler->chains.grid), 30);
-    brg_energy sum = {0, 0};
-    for (size_t i = 0; i < measurements; i++) {
-        for (int step = 0; step < STEPS_PER_MEASUREMENT && !brg_run_interrupted(run, 0); step++) {
-            sampler->step(sampler, BRG_PACE_SETTLE);
-        }
-        brg_energy each_chain[CHAINS];
-        sampler->measure(sampler, each_chain);
-        for (size_t chain = 0; chain < CHAINS; chain++) {
-            sum.misfit += each_chain[chain].misfit / (double)(CHAINS * measurements);
-            sum.prior += each_chain[chain].prior / (double)(CHAINS * measurements);
-        }
-    }
-    return sum;
-}
-
-/* EM sets the posterior's mean of J equal to the prior's, which is rank / lambda because J is
- * homogeneous. Bounds can break that, and then chains with no data measure it. */
-typedef struct prior_chains {
-    brg_model model;
-    brg_sampler *sampler;
-} prior_chains;
-
-/* A single bound is harmless at 0, or if the prior ignores the image's level. */
-static bool bounds_break_scaling(const brg_model *model) {
-    const double bound = isfinite(model->lower) ? model->lower : model->upper;
-    return isfinite(model->upper - model->lower) ||
-           (isfinite(bound) && bound != 0 && model->prior.rank == brg_grid_count(model->op->input));
-}
-
-static brg_status start_prior_chains(prior_chains *p, brg_arena *arena, brg_run *run,
-                                     const brg_model *model) {
-    brg_grid grid = {1, model->op->input.rows, model->op->input.cols};
-    if (brg_prior_is_local(&model->prior)) { /* a small patch will do */
-        grid.rows = brg_min(grid.rows, PRIOR_SIDE);
-        grid.cols = brg_min(grid.cols, PRIOR_PIXELS / grid.rows);
-    }
-    const double one = 1;
-    const double middle = model->lower / 2 + model->upper / 2;
-    const double *zeros = BRG_NEW(arena, double, brg_grid_count(grid));
-    double *centre = BRG_NEW(arena, double, brg_grid_count(grid));
-    BRG_TRY(brg_arena_status(arena));
-    for (size_t i = 0; i < brg_grid_count(grid); i++) {
-        centre[i] = isfinite(middle)         ? middle
-                    : isfinite(model->lower) ? model->lower
-                                             : model->upper;
-    }
-    p->model = *model;
-    p->model.noise = (brg_noise){.data = zeros, .weights = zeros};
-    BRG_TRY(brg_prior_new(arena, run->pool, model->prior.recipe, grid, &p->model.prior));
-    BRG_TRY(brg_blur_new(arena, run->pool, grid, (brg_kernel){1, 1, 0, 0, &one}, BRG_BOUNDARY_ZERO,
-                         &p->model.op));
-    const brg_sampler_start start = {
-        .model = &p->model, .centre = centre, .chains = CHAINS, .seed = SEED - 1, .run = run};
-    return brg_sampler_new(arena, &start, &p->sampler);
-}
-
-static double prior_mean(prior_chains *p, brg_run *run, const brg_model *model) {
-    if (!p->sampler) {
-        return (double)model->prior.rank / model->lambda;
-    }
-    p->model.lambda = model->lambda;
-    average_energy(p->sampler, run); /* to catch up with lambda */
-    return average_energy(p->sampler, run).prior * (double)model->prior.rank /
-           (double)p->model.prior.rank;
-}
-
 /* One over sigma, made comparable between models by the sizes of the operator and of the prior. */
 static double lambda_unit(const brg_model *model, const brg_strengths *strengths) {
     return sqrt(model->noise.precision * strengths->data_weight) * strengths->gain /
@@ -136,27 +63,17 @@ static brg_status iterate(brg_model *model, brg_arena *arena, brg_run *run,
         return BRG_OK;
     }
     brg_run_report(run, "calibrating", NAN, NAN);
-    brg_sampler *sampler = NULL;
-    prior_chains prior = {0};
-    const brg_sampler_start start = {.model = model,
-                                     .centre = centre,
-                                     .chains = CHAINS,
-                                     .seed = SEED,
-                                     .run = run,
-                                     .pixels_only = true};
-    BRG_TRY(brg_sampler_new(arena, &start, &sampler));
-    if (unknown.lambda && bounds_break_scaling(model)) {
-        BRG_TRY(start_prior_chains(&prior, arena, run, model));
-    }
+    brg_expectations expectations;
+    BRG_TRY(brg_expectations_init(&expectations, arena, run, model, centre, unknown.lambda));
     for (int round = 0; round < SETTLING_ROUNDS; round++) {
-        average_energy(sampler, run);
+        brg_posterior_energy(&expectations);
     }
     stepper sigma = {.gain = 1, .calm = unknown.sigma ? 0 : CALM_ROUNDS};
     stepper lambda = {.gain = 1, .calm = unknown.lambda ? 0 : CALM_ROUNDS};
     for (size_t round = 0; round < MOST_ROUNDS && brg_min(sigma.calm, lambda.calm) < CALM_ROUNDS;
          round++) {
-        const brg_energy energy = average_energy(sampler, run);
-        const double expected_prior = prior_mean(&prior, run, model);
+        const brg_energy energy = brg_posterior_energy(&expectations);
+        const double expected_prior = brg_prior_energy(&expectations);
         if (brg_run_should_stop(run)) {
             return BRG_OK;
         }

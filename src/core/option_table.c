@@ -140,8 +140,8 @@ const brg_option brg_options[BRG_OPTION_COUNT] = {
                       .forms = BRG_FORM_WHOLE,
                       .most = 0x1p53 - 1},
     [BRG_OPT_CHAINS] = {{"chains", "Run", "N", "16",
-                         "Number of Markov chains. They share vector instructions, so fewer save "
-                         "memory but no time",
+                         "Number of Markov chains. They share vector instructions, so a few "
+                         "cost as much as 8 or 16",
                          BRG_SAMPLE},
                         .forms = BRG_FORM_WHOLE,
                         .least = 1,
