@@ -15,8 +15,8 @@ static const double ROUGH_TOLERANCE = 3e-2;
 static const double CALM_STEP = 0.003;
 static const double LARGEST_GAIN = 12;
 
-/* Limits on lambda, in the unit of lambda_unit. At the upper one only features hundreds of pixels
- * large survive. */
+/* Limits on lambda, in the unit of brg_lambda_unit. At the upper one only features hundreds of
+ * pixels large survive. */
 static const double STRONGEST_PRIOR = 20;
 static const double WEAKEST_PRIOR = 1e-7;
 
@@ -41,12 +41,6 @@ static double advance(stepper *s, double value, double em_ratio, double least, d
         fmin(fmax(value * fmax(fmin(exp(s->gain * direction), 2), 0.5), least), most);
     s->calm = fabs(log(next / value)) < CALM_STEP ? s->calm + 1 : 0;
     return next;
-}
-
-/* One over sigma, made comparable between models by the sizes of the operator and of the prior. */
-static double lambda_unit(const brg_model *model, const brg_strengths *strengths) {
-    return sqrt(model->noise.precision * strengths->data_weight) * strengths->gain /
-           model->prior.mean_weight;
 }
 
 static brg_status iterate(brg_model *model, brg_arena *arena, brg_run *run,
@@ -84,7 +78,7 @@ static brg_status iterate(brg_model *model, brg_arena *arena, brg_run *run,
             noise->precision = pow(advance(&sigma, now, ratio, scales.least_noise, INFINITY), -2);
         }
         if (unknown.lambda) {
-            const double unit = lambda_unit(model, &strengths);
+            const double unit = brg_lambda_unit(model, &strengths);
             model->lambda = advance(&lambda, model->lambda, expected_prior / energy.prior,
                                     WEAKEST_PRIOR * unit, STRONGEST_PRIOR * unit);
         }
@@ -129,7 +123,7 @@ brg_status brg_guess_settings(brg_model *model, brg_run *run, brg_unknown_settin
         brg_strengths strengths;
         BRG_TRY(brg_find_strengths(model, &strengths));
         model->lambda = fmin(0.5 * strengths.gain / (model->prior.mean_weight * scales.roughness),
-                             STRONGEST_PRIOR * lambda_unit(model, &strengths));
+                             STRONGEST_PRIOR * brg_lambda_unit(model, &strengths));
     }
     return BRG_OK;
 }
@@ -179,7 +173,7 @@ static bool is_flat(const brg_model *model, const double *image, double sigma) {
 brg_status brg_review_lambda(const brg_model *model, brg_run *run, const double *map) {
     brg_strengths strengths;
     BRG_TRY(brg_find_strengths(model, &strengths));
-    const double unit = lambda_unit(model, &strengths);
+    const double unit = brg_lambda_unit(model, &strengths);
     const bool at_limit = model->lambda > 0.99 * STRONGEST_PRIOR * unit;
     const bool flat = is_flat(model, map, 1 / (unit * model->prior.mean_weight));
     if (model->prior.rank > 0 && (at_limit || flat)) {

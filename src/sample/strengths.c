@@ -25,9 +25,7 @@ brg_status brg_find_strengths(const brg_model *model, brg_strengths *strengths) 
     for (size_t probe = 0; probe < pixels && (probe < PROBES || found == 0); probe++) {
         const size_t count = op->column(op, probe * 2147483647U % pixels, entries);
         for (size_t k = 0; k < count; k++) {
-            const double value = entries[k].value;
-            sums.gain += fabs(value);
-            sums.diagonal += model->noise.weights[entries[k].index] * value * value;
+            sums.gain += fabsf(entries[k].value);
         }
         sums.entries += (double)count;
         found += count > 0;
@@ -35,8 +33,13 @@ brg_status brg_find_strengths(const brg_model *model, brg_strengths *strengths) 
     brg_arena_free(&arena);
     found = fmax(found, 1);
     *strengths = (brg_strengths){.gain = op->convolution || sums.gain == 0 ? 1 : sums.gain / found,
-                                 .diagonal = sums.diagonal / found,
+
                                  .entries = sums.entries / found,
                                  .data_weight = typical_data_weight(model)};
     return BRG_OK;
+}
+
+double brg_lambda_unit(const brg_model *model, const brg_strengths *strengths) {
+    return sqrt(model->noise.precision * strengths->data_weight) * strengths->gain /
+           model->prior.mean_weight;
 }
