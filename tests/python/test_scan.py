@@ -384,6 +384,21 @@ def test_the_walnut_matches_its_reference(data_folder, chosen, least):
     assert np.corrcoef(result.x[inside], np.load(walnut / "reference.npy")[inside])[0, 1] >= least
 
 
+def test_automatic_settings_suit_the_limited_angle_walnut(data_folder):
+    walnut = data_folder / "walnut"
+    scan = bg.Scan(walnut / "scan.json", angles_deg=np.arange(0, 91, 3))
+    result = bg.Model(np.load(walnut / "sinogram.npy")[:31], scan, nonneg=True).map()
+    inside = np.hypot(*coordinates((328, 328))) < 150
+    assert np.corrcoef(result.x[inside], np.load(walnut / "reference.npy")[inside])[0, 1] >= 0.884
+
+
+def test_an_empty_background_does_not_inflate_the_automatic_sigma():
+    scan = views(PARALLEL, 30)
+    y = project(BODY, scan, 96) + np.random.default_rng(0).normal(0, 0.01, (30, 96))
+    summary = bg.Model(y, bg.Scan(scan), nonneg=True).map().summary
+    assert summary["sigma"] == pytest.approx(0.01, rel=0.3)
+
+
 def test_the_walnuts_offset_is_found(data_folder):
     scan = bg.Scan(data_folder / "walnut/scan.json", detector_offset="auto")
     summary = study(data_folder / "walnut/sinogram.npy", scan, sigma=250, weight=0.004).summary
