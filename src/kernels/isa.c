@@ -11,7 +11,8 @@ const char *brg_isa_name(brg_isa isa) {
 static brg_isa widest_supported(void) {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-        const int avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+        const int avx512 = __builtin_cpu_supports("avx512f") &&
+                           __builtin_cpu_supports("avx512dq") &&
                            __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw");
         return avx512 ? BRG_ISA_AVX512 : BRG_ISA_AVX2;
     }
