@@ -7,8 +7,7 @@
 
 enum {
     SETTLING_STEPS = 64, /* what is still unsettled by then is slow, and needs the other pace */
-    LAGGING_STEPS =
-        20, /* a correlation time of the blocks at which coarse moves repay their cost */
+    LAGGING_STEPS = 20,  /* from this correlation time of the blocks, coarse moves pay */
     LEAST_BATCH = 8,
     LEAST_GROUPS = 64, /* batches times chains behind an estimate of the ESS */
     STEPS_PER_PHI = 4,
@@ -78,7 +77,8 @@ static brg_status warm_up(brg_driver *d, brg_arena *arena) {
                 end = 2 * d->warm_up;
             }
         }
-    } while (d->warm_up < end && !d->run->interrupted && brg_run_seconds(d->run) < deadline);
+    } while (d->warm_up < brg_min(end, STALLED_STEPS) && !d->run->interrupted &&
+             brg_run_seconds(d->run) < deadline);
     return BRG_OK;
 }
 
