@@ -3,7 +3,8 @@
 import argparse
 
 import numpy as np
-from skimage import io
+from scipy import ndimage
+from skimage import data, io, transform
 
 import running
 
@@ -29,11 +30,20 @@ def saturn():
     return running.describe(running.run("sample", options))
 
 
+def large():
+    """Not a real blur, but a large one with default settings."""
+    scene = transform.resize(data.moon() / 1.0 + data.brick(), (1023, 1023))
+    noise = np.random.default_rng(0).normal(0, 2, scene.shape)
+    options = {"data": ndimage.gaussian_filter(scene, 2) + noise, "psf": "gaussian:2"}
+    return running.describe(running.run("sample", options))
+
+
 def main():
+    others = {"saturn": saturn, "large": large}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", default=[*"12345678", "saturn"])
+    parser.add_argument("names", nargs="*", default=[*"12345678", *others])
     for name in parser.parse_args().names:
-        print(f"{name}: {saturn() if name == 'saturn' else shake(name)}", flush=True)
+        print(f"{name}: {others[name]() if name in others else shake(name)}", flush=True)
 
 
 if __name__ == "__main__":

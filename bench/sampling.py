@@ -1,4 +1,4 @@
-"""ESS per second on W1, against NumPyro's NUTS. Needs numpyro and scikit-image, and `make` first.
+"""ESS per second on the reference problem, against NumPyro's NUTS. Needs numpyro and scikit-image, and `make` first.
 
 Both are judged by the error that two independent runs really have. Bregma is timed as a whole
 process; NUTS after its warm-up and compilation, on one CPU.
@@ -77,6 +77,13 @@ def main():
             f"{threads} thread(s): ESS {ess:.0f} in {seconds:.2f} s, {rates[threads]:.0f} a second"
         )
     print(f"two threads give {rates[2] / rates[1]:.2f} times one; {running.describe(runs[0])}")
+
+    best = min(
+        (running.run("map", options | {"threads": 1}) for _ in range(9)), key=lambda r: r.seconds
+    )
+    print(
+        f"MAP: {1000 * best.summary['seconds']:.0f} ms, or {1000 * best.seconds:.0f} ms as a process"
+    )
 
     if draws:
         start = running.run("sample", options | {"keep": 2}).arrays["draws"]

@@ -91,7 +91,8 @@ static brg_status run_em(brg_model *model, brg_run *run, brg_unknown_settings un
                          bool *finished) {
     brg_arena arena = {0};
     *finished = false;
-    const brg_status status = iterate(model, &arena, run, unknown, finished);
+    const brg_status status =
+        brg_run_should_stop(run) ? BRG_OK : iterate(model, &arena, run, unknown, finished);
     brg_arena_free(&arena);
     return status;
 }
