@@ -1,4 +1,7 @@
-"""The main job with default settings on the real photographs in $BREGMA_DATA."""
+"""The main job with default settings on the real photographs in $BREGMA_DATA.
+
+Needs scikit-image, and `make` first.
+"""
 
 import argparse
 

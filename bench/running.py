@@ -44,7 +44,7 @@ def write_config(folder, options):
 @dataclass
 class Timed:
     seconds: float
-    megabytes: float
+    megabytes: float  # never less than this script's own, which the process starts as a copy of
     summary: dict
     arrays: dict
 

@@ -1,4 +1,6 @@
-"""ESS per second on the reference problem, against NumPyro's NUTS. Needs numpyro and scikit-image, and `make` first.
+"""ESS per second on the reference problem, against NumPyro's NUTS.
+
+Needs numpyro and scikit-image, and `make` first.
 
 Both are judged by the error that two independent runs really have. Bregma is timed as a whole
 process; NUTS after its warm-up and compilation, on one CPU.
@@ -81,9 +83,7 @@ def main():
     best = min(
         (running.run("map", options | {"threads": 1}) for _ in range(9)), key=lambda r: r.seconds
     )
-    print(
-        f"MAP: {1000 * best.summary['seconds']:.0f} ms, or {1000 * best.seconds:.0f} ms as a process"
-    )
+    print(f"MAP: {best.summary['seconds']:.3f} s, or {best.seconds:.3f} s as a process")
 
     if draws:
         start = running.run("sample", options | {"keep": 2}).arrays["draws"]

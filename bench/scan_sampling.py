@@ -1,6 +1,7 @@
 """Sampling scans: the walnut in $BREGMA_DATA, and one Besov prior on finer and finer grids.
 
-`coarse` needs the C benchmarks: cmake -B build -DBREGMA_BENCH=ON && cmake --build build
+Needs scikit-image, `make`, and the package on PYTHONPATH.
+`coarse` also needs the C benchmarks: cmake -B build -DBREGMA_BENCH=ON && cmake --build build
 """
 
 import argparse
