@@ -1,6 +1,7 @@
 #include "summarize/mixing.h"
 
 #include "core/select.h"
+#include "core/spans.h"
 #include "summarize/histogram.h"
 
 #include <math.h>
@@ -105,13 +106,11 @@ typedef struct filling {
     double tail;
 } filling;
 
-enum { STRETCH = 1024 };
-
-static void fill_stretch(void *context, size_t index, size_t worker) {
+static double fill_span(const void *context, size_t start, size_t count, size_t worker) {
     const filling *f = context;
     const brg_monitor *m = f->monitor;
     const brg_chains *chains = m->chains;
-    for (size_t i = index * STRETCH; i < brg_min((index + 1) * STRETCH, m->pixels); i++) {
+    for (size_t i = start; i < start + count; i++) {
         const size_t pixel = brg_chains_frame_pixel(chains, i);
         const double middle = m->middles[i];
         const brg_histogram histogram = {
@@ -128,11 +127,12 @@ static void fill_stretch(void *context, size_t index, size_t worker) {
             chains, pixel, middle + brg_histogram_quantile(&histogram, 1 - f->tail));
     }
     (void)worker;
+    return 0;
 }
 
 void brg_fill_marginals(const brg_monitor *m, const brg_mixing *mixing, double level,
                         const brg_marginals *marginals) {
     filling f = {m, marginals, correction_for(m, mixing->pixels.of_mean.overstatement),
                  (1 - level) / 2};
-    brg_pool_run(m->run->pool, brg_divide_up(m->pixels, STRETCH), fill_stretch, &f);
+    brg_run_spans(m->run->pool, m->pixels, BRG_BINS, fill_span, &f);
 }

@@ -1,12 +1,13 @@
 #include "summarize/monitor.h"
 
+#include "core/spans.h"
 #include "kernels/moments.h"
 
 #include <math.h>
 #include <string.h>
 
-/* A task records a strip one block high, or closes the batch of a stretch of quantities. */
-enum { BLOCK = 8, STRIP_BLOCKS = 64, WIDEST_VECTOR = 16, STRETCH = 1024 };
+/* A task records a strip one block high. */
+enum { BLOCK = 8, STRIP_BLOCKS = 64, WIDEST_VECTOR = 16 };
 
 brg_status brg_monitor_init(brg_monitor *m, brg_arena *arena, brg_run *run,
                             const brg_chains *chains) {
@@ -73,12 +74,12 @@ void brg_monitor_record(brg_monitor *m, uint32_t histogram_weight) {
                  m);
 }
 
-static void close_stretch(void *context, size_t index, size_t worker) {
+static double close_span(const void *context, size_t start, size_t count, size_t worker) {
     const brg_monitor *m = context;
     const size_t width = m->chains->width;
     const size_t chains = m->chains->count;
     const double length = (double)m->open_length;
-    for (size_t q = index * STRETCH; q < brg_min((index + 1) * STRETCH, m->quantities); q++) {
+    for (size_t q = start; q < start + count; q++) {
         brg_tally tally = m->tallies[q];
         float *totals = m->chain_totals + 2 * q * chains;
         brg_tally whole = {0};
@@ -96,6 +97,7 @@ static void close_stretch(void *context, size_t index, size_t worker) {
         m->estimates[q] = brg_tally_estimate(&tally, &whole, &m->batches);
     }
     brg_run_interrupted(m->run, worker);
+    return 0;
 }
 
 void brg_monitor_close_batch(brg_monitor *m) {
@@ -104,16 +106,16 @@ void brg_monitor_close_batch(brg_monitor *m) {
         m->batches.count++;
         m->batches.length += length;
         m->batches.squared_lengths += length * length;
-        brg_pool_run(m->run->pool, brg_divide_up(m->quantities, STRETCH), close_stretch, m);
+        brg_run_spans(m->run->pool, m->quantities, m->chains->count, close_span, m);
         m->open_length = 0;
     }
 }
 
-static void restart_stretch(void *context, size_t index, size_t worker) {
+static double restart_span(const void *context, size_t start, size_t count, size_t worker) {
     const brg_monitor *m = context;
     const size_t chains = m->chains->count;
     const double draws = m->batches.length * (double)chains;
-    for (size_t q = index * STRETCH; q < brg_min((index + 1) * STRETCH, m->quantities); q++) {
+    for (size_t q = start; q < start + count; q++) {
         const double mean = m->tallies[q].a / draws;
         m->middles[q] += (float)mean;
         m->deviations[q] = (float)sqrt(fmax(m->tallies[q].b / draws - mean * mean, 1e-60));
@@ -124,11 +126,12 @@ static void restart_stretch(void *context, size_t index, size_t worker) {
         }
     }
     brg_run_interrupted(m->run, worker);
+    return 0;
 }
 
 void brg_monitor_restart(brg_monitor *m) {
     brg_monitor_close_batch(m);
-    brg_pool_run(m->run->pool, brg_divide_up(m->quantities, STRETCH), restart_stretch, m);
+    brg_run_spans(m->run->pool, m->quantities, m->chains->count, restart_span, m);
     m->batches = (brg_batches){.chains = m->chains->count};
 }
 

@@ -1,19 +1,13 @@
 #include "summarize/self_check.h"
 
+#include "core/spans.h"
+
 #include <math.h>
 
-enum { STRETCH = 4096, GROUPS = 16 };
+enum { GROUPS = 16 };
 
 /* With an error estimated from 16 groups, a correct sampler strays this far once in 800 runs. */
 static const double ALLOWED_ERRORS = 4;
-
-static size_t stretches(const brg_self_check *check) {
-    return brg_divide_up(brg_grid_count(check->chains->grid), STRETCH);
-}
-
-static size_t stretch_end(const brg_self_check *check, size_t index) {
-    return brg_min((index + 1) * STRETCH, brg_grid_count(check->chains->grid));
-}
 
 brg_status brg_self_check_init(brg_self_check *check, brg_arena *arena, brg_run *run,
                                const brg_model *model, const brg_chains *chains) {
@@ -21,7 +15,6 @@ brg_status brg_self_check_init(brg_self_check *check, brg_arena *arena, brg_run 
     check->image = BRG_NEW(arena, double, brg_grid_count(chains->grid));
     check->gradient = BRG_NEW(arena, double, brg_grid_count(chains->grid));
     check->each_chain = BRG_NEW(arena, double, chains->count);
-    check->partial_sums = BRG_NEW(arena, double, stretches(check));
     if (brg_model_bounded(model)) {
         check->margins = BRG_NEW(arena, double, brg_grid_count(chains->grid));
     }
@@ -30,10 +23,10 @@ brg_status brg_self_check_init(brg_self_check *check, brg_arena *arena, brg_run 
 }
 
 /* A pixel that spreads far wider than its margin would enter it too rarely for an average. */
-static void fit_margins(void *context, size_t index, size_t worker) {
+static double fit_margins(const void *context, size_t start, size_t count, size_t worker) {
     const brg_self_check *check = context;
     const brg_chains *chains = check->chains;
-    for (size_t i = index * STRETCH; i < stretch_end(check, index); i++) {
+    for (size_t i = start; i < start + count; i++) {
         double sum = 0;
         for (size_t bundle = 0, chain = 0; chain < chains->count; bundle++) {
             for (size_t lane = 0; lane < chains->width && chain < chains->count; lane++, chain++) {
@@ -43,35 +36,36 @@ static void fit_margins(void *context, size_t index, size_t worker) {
         check->margins[i] = fmax(check->least_margin, chains->scale * sum / (double)chains->count);
     }
     (void)worker;
+    return 0;
 }
 
 void brg_self_check_restart(brg_self_check *check, double least_margin) {
     check->least_margin = least_margin;
     if (check->margins) {
-        brg_pool_run(check->run->pool, stretches(check), fit_margins, check);
+        brg_run_spans(check->run->pool, brg_grid_count(check->chains->grid), check->chains->count,
+                      fit_margins, check);
     }
     brg_series_clear(&check->series);
 }
 
-static void extract_stretch(void *context, size_t index, size_t worker) {
+static double extract_span(const void *context, size_t start, size_t count, size_t worker) {
     const brg_self_check *check = context;
     const brg_chains chains = *check->chains;
     const float *offsets = brg_chains_lane(&chains, check->chain);
-    const size_t end = stretch_end(check, index);
-    for (size_t i = index * STRETCH; i < end; i++) {
+    for (size_t i = start; i < start + count; i++) {
         check->image[i] = brg_chains_value(&chains, i, offsets[i * chains.width]);
     }
     (void)worker;
+    return 0;
 }
 
 /* Integration by parts gives E[h g - h'] = 0 for any h that vanishes on the bounds. Here h is
  * x - MAP, faded to zero towards them. */
-static void sum_stretch(void *context, size_t index, size_t worker) {
+static double sum_span(const void *context, size_t start, size_t count, size_t worker) {
     const brg_self_check *check = context;
     const brg_chains *chains = check->chains;
-    const size_t end = stretch_end(check, index);
     double sum = 0;
-    for (size_t i = index * STRETCH; i < end; i++) {
+    for (size_t i = start; i < start + count; i++) {
         const double offset = check->image[i] - chains->centre[i];
         const double above = check->image[i] - chains->lower;
         const double below = chains->upper - check->image[i];
@@ -83,24 +77,21 @@ static void sum_stretch(void *context, size_t index, size_t worker) {
             sum += term;
         }
     }
-    check->partial_sums[index] = sum;
     (void)worker;
+    return sum;
 }
 
 brg_status brg_self_check_record(brg_self_check *check) {
+    const size_t unknowns = brg_grid_count(check->chains->grid);
     for (check->chain = 0; check->chain < check->chains->count; check->chain++) {
         if (brg_run_interrupted(check->run, 0)) {
             return BRG_OK;
         }
         double phi = 0;
-        brg_pool_run(check->run->pool, stretches(check), extract_stretch, check);
+        brg_run_spans(check->run->pool, unknowns, 1, extract_span, check);
         BRG_TRY(brg_evaluate(check->evaluator, check->image, &phi, check->gradient));
-        brg_pool_run(check->run->pool, stretches(check), sum_stretch, check);
-        double sum = 0;
-        for (size_t i = 0; i < stretches(check); i++) {
-            sum += check->partial_sums[i];
-        }
-        check->each_chain[check->chain] = 1 + sum / (double)brg_grid_count(check->chains->grid);
+        const double sum = brg_run_spans(check->run->pool, unknowns, 1, sum_span, check);
+        check->each_chain[check->chain] = 1 + sum / (double)unknowns;
     }
     brg_series_add(&check->series, check->each_chain);
     return BRG_OK;

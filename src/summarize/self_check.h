@@ -12,7 +12,7 @@ typedef struct brg_self_check {
     const brg_chains *chains;
     brg_run *run;
     brg_evaluator *evaluator;
-    double *image, *gradient, *each_chain, *partial_sums;
+    double *image, *gradient, *each_chain;
     brg_series series;
     double *margins; /* under bounds, the test function fades out within this distance of them */
     double least_margin;
