@@ -118,6 +118,12 @@ brg_layout brg_layout_resized(const brg_layout *layout, size_t rows, size_t cols
     return resized;
 }
 
+brg_array brg_layout_shape(const brg_layout *layout) {
+    brg_array array = {.rank = layout->rank};
+    memcpy(array.shape, layout->shape, sizeof array.shape);
+    return array;
+}
+
 size_t brg_layout_place(const brg_layout *layout, size_t index) {
     const size_t line = index / layout->grid.cols;
     return line / layout->grid.rows * layout->plane_step +
@@ -156,27 +162,24 @@ brg_array brg_as_grey(const brg_array *array, size_t *step) {
     return view;
 }
 
-static bool same_but_for_ones(const brg_array *array, size_t rank, const size_t *shape) {
-    brg_array other = {.rank = rank};
-    memcpy(other.shape, shape, rank * sizeof *shape);
+static bool same_but_for_ones(const brg_array *array, const brg_array *other) {
     const brg_array a = brg_squeezed(array);
-    const brg_array b = brg_squeezed(&other);
+    const brg_array b = brg_squeezed(other);
     return brg_array_same_shape(&a, &b);
 }
 
 brg_status brg_layout_read(const brg_layout *layout, const brg_job *job, brg_option_id id,
                            double *grid_values) {
     const brg_array *array = &job->values[id].array;
-    if (same_but_for_ones(array, layout->rank, layout->shape)) {
+    const brg_array data = brg_layout_shape(layout);
+    if (same_but_for_ones(array, &data)) {
         brg_layout_to_grid(layout, array->values, grid_values);
         return BRG_OK;
     }
     size_t step = 1;
     const brg_array grey = brg_as_grey(array, &step);
     const brg_grid grid = layout->grid;
-    if (!same_but_for_ones(&grey, 2, (size_t[]){grid.rows, grid.cols})) {
-        brg_array data = {.rank = layout->rank};
-        memcpy(data.shape, layout->shape, sizeof data.shape);
+    if (!same_but_for_ones(&grey, &(brg_array){2, {grid.rows, grid.cols}, NULL})) {
         return BRG_FAIL(BRG_INVALID, "%s has the shape %s, but the data have %s",
                         brg_job_label(job, id).text, brg_describe_shape(array).text,
                         brg_describe_shape(&data).text);

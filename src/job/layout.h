@@ -27,6 +27,9 @@ brg_layout brg_layout_in_rows(const brg_array *array);
 /* The same axes around planes of another size. */
 brg_layout brg_layout_resized(const brg_layout *layout, size_t rows, size_t cols);
 
+/* The shape alone, with no values. */
+brg_array brg_layout_shape(const brg_layout *layout);
+
 /* The index in the user's array of the grid's value `index`. */
 size_t brg_layout_place(const brg_layout *layout, size_t index);
 

@@ -14,10 +14,7 @@ static const double WIDEST_SIGMA_RATIO = 1e10;
 
 /* Of the data's shape, which an array for one plane or for all can be matched to. */
 static brg_shape_text place_text(const brg_layout *layout, size_t index) {
-    brg_array shape = {.rank = layout->rank};
-    for (size_t axis = 0; axis < layout->rank; axis++) {
-        shape.shape[axis] = layout->shape[axis];
-    }
+    const brg_array shape = brg_layout_shape(layout);
     return brg_describe_place(&shape, brg_layout_place(layout, index));
 }
 
