@@ -8,6 +8,9 @@
 /* Keeps the variance finite for a pixel that neither the data nor the prior hold. */
 #define BRG_LEAST_PRECISION 1e-30F
 
+/* A sum in float32 is passed on to one in double after this many terms. */
+enum { BRG_FLOAT_SUM_LENGTH = 512 };
+
 /* All values are offsets from a centre, in units of a common scale. */
 typedef struct brg_field {
     brg_grid grid;

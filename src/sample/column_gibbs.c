@@ -21,7 +21,6 @@ typedef struct column_gibbs {
     brg_gibbs gibbs;
     const brg_gibbs_move_kernels *kernels;
     brg_move_plan plan;
-    size_t stage_count; /* in use */
     brg_column_builder data_columns, prior_columns;
     brg_column_store *essential_columns, *other_columns;
     size_t data_count, coefficient_count;
@@ -93,11 +92,11 @@ static void sweep_bundle(void *context, size_t bundle, size_t index) {
     brg_move_job job = {.state = state_of(c, bundle),
                         .pass = brg_gibbs_pass(&worker, BRG_RANDOM_SWEEP, bundle, 0),
                         .expand = expand};
+    const size_t in_use = c->gibbs.base.large_scales_lag ? c->plan.count : c->plan.essential;
     if (c->links) {
         c->kernels->draw_links(&job.state, job.pass.key);
     }
-    for (const brg_stage *stage = c->plan.stages; stage < c->plan.stages + c->stage_count;
-         stage++) {
+    for (const brg_stage *stage = c->plan.stages; stage < c->plan.stages + in_use; stage++) {
         job.moves = stage->moves;
         job.count = stage->count;
         job.pass.key.site++;
@@ -123,7 +122,6 @@ static void step(brg_sampler *sampler, brg_pace pace) {
     if (sampler->large_scales_lag) {
         brg_column_store_fill(c->other_columns, c->gibbs.run);
     }
-    c->stage_count = sampler->large_scales_lag ? c->plan.count : c->plan.essential;
     if (brg_gibbs_begin_sweep(&c->gibbs, pace)) {
         refresh(c);
     }
@@ -133,15 +131,14 @@ static void step(brg_sampler *sampler, brg_pace pace) {
 }
 
 static void measure_bundle(void *context, size_t bundle, size_t worker) {
-    enum { FLOAT_SUM_LENGTH = 512 };
     const column_gibbs *c = context;
     const brg_chains *chains = &c->gibbs.base.chains;
     const brg_move_state state = state_of(c, bundle);
     double *misfits = c->sums + bundle * chains->width;
-    for (size_t at = 0; at < c->data_count; at += FLOAT_SUM_LENGTH) {
+    for (size_t at = 0; at < c->data_count; at += BRG_FLOAT_SUM_LENGTH) {
         brg_moment_kernels_for(chains->isa)
             ->add_squares(state.residual + at * chains->width,
-                          brg_min(FLOAT_SUM_LENGTH, c->data_count - at), misfits);
+                          brg_min(BRG_FLOAT_SUM_LENGTH, c->data_count - at), misfits);
     }
     c->kernels->add_prior(&state, misfits + chains->bundles * chains->width);
     brg_run_interrupted(c->gibbs.run, worker);

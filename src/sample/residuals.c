@@ -142,11 +142,11 @@ void brg_residuals_refresh(brg_residuals *r) {
 
 void brg_residuals_add_misfit(const brg_residuals *r, size_t bundle, size_t part, size_t parts,
                               double *totals) {
-    enum { FLOAT_SUM_LENGTH = 512 };
     const size_t end = r->count * (part + 1) / parts;
-    for (size_t at = r->count * part / parts; at < end; at += FLOAT_SUM_LENGTH) {
+    for (size_t at = r->count * part / parts; at < end; at += BRG_FLOAT_SUM_LENGTH) {
         r->kernels->add_misfit(r->values + (bundle * r->count + at) * r->chains->width,
-                               r->plan.weights + at, brg_min(FLOAT_SUM_LENGTH, end - at), totals);
+                               r->plan.weights + at, brg_min(BRG_FLOAT_SUM_LENGTH, end - at),
+                               totals);
     }
 }
 

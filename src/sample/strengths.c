@@ -33,7 +33,6 @@ brg_status brg_find_strengths(const brg_model *model, brg_strengths *strengths) 
     brg_arena_free(&arena);
     found = fmax(found, 1);
     *strengths = (brg_strengths){.gain = op->convolution || sums.gain == 0 ? 1 : sums.gain / found,
-
                                  .entries = sums.entries / found,
                                  .data_weight = typical_data_weight(model)};
     return BRG_OK;
