@@ -155,18 +155,6 @@ static subject (*const makers[])(workbench *, brg_grid) = {make_blur,     make_b
                                                            make_wavelet,  make_wavelet};
 enum { MAKERS = sizeof makers / sizeof *makers };
 
-static double *forward_of(workbench *w, const brg_operator *op, const double *x) {
-    double *y = constants(w, brg_grid_count(op->output), NAN);
-    assert_ok(op->forward(op, x, y));
-    return y;
-}
-
-static double *adjoint_of(workbench *w, const brg_operator *op, const double *y) {
-    double *x = constants(w, brg_grid_count(op->input), NAN);
-    assert_ok(op->adjoint(op, y, x));
-    return x;
-}
-
 static void check_column(workbench *w, const brg_operator *op, size_t index) {
     const size_t m = brg_grid_count(op->output);
     double *unit = constants(w, brg_grid_count(op->input), 0);

@@ -38,18 +38,6 @@ static brg_operator *projector_of(workbench *w, const brg_scan *scan) {
     return op;
 }
 
-static double *image_of(workbench *w, const brg_operator *op, const double *input) {
-    double *output = constants(w, brg_grid_count(op->output), NAN);
-    assert_ok(op->forward(op, input, output));
-    return output;
-}
-
-static double *adjoint_of(workbench *w, const brg_operator *op, const double *output) {
-    double *input = constants(w, brg_grid_count(op->input), NAN);
-    assert_ok(op->adjoint(op, output, input));
-    return input;
-}
-
 /* The length within a pixel of the ray that meets the detector at `place`. */
 static double chord(const brg_scan *scan, double angle, double place, size_t pixel) {
     const bool fan = brg_scan_is_fan(scan);
@@ -80,7 +68,7 @@ static void entries_are_mean_path_lengths(void **state) {
         const size_t pixel = pick(w, 0, scan.rows * scan.cols - 1);
         double *unit = constants(w, scan.rows * scan.cols, 0);
         unit[pixel] = 1;
-        const double *entries = image_of(w, projector_of(w, &scan), unit);
+        const double *entries = forward_of(w, projector_of(w, &scan), unit);
         const size_t view = pick(w, 0, scan.views - 1);
         for (size_t bin = 0; bin < scan.bins; bin++) {
             double sum = 0;
@@ -115,7 +103,7 @@ static void check_columns(workbench *w, const brg_scan *scan) {
     }
     const double narrowness = scan->pixel_size * brg_scan_magnification(scan) / scan->bin_size;
     const double rounding = 2e-5 * scan->pixel_size * fmax(narrowness, 1);
-    assert_all_near(image_of(w, op, x), forward, data,
+    assert_all_near(forward_of(w, op, x), forward, data,
                     rounding * sqrt((double)(scan->rows + scan->cols)));
     assert_all_near(adjoint_of(w, op, y), adjoint, pixels,
                     2 * rounding * sqrt((double)scan->views));
@@ -144,7 +132,7 @@ static void passes_the_dot_test_at_any_scale(void **state) {
         double *y = normals(w, data);
         brg_scale(w->run.pool, pow(10, between(w, -60, 60)), x, x, pixels);
         brg_scale(w->run.pool, pow(10, between(w, -60, 60)), y, y, data);
-        const double *ax = image_of(w, op, x);
+        const double *ax = forward_of(w, op, x);
         const double size =
             sqrt(brg_dot(w->run.pool, ax, ax, data) * brg_dot(w->run.pool, y, y, data));
         assert_near(brg_dot(w->run.pool, ax, y, data),
@@ -193,7 +181,7 @@ static void the_spectrum_is_a_close_bound(void **state) {
                                        .apply = divide,
                                        .context = &by};
             brg_fourier_filter(fourier, &filter);
-            y = image_of(w, op, x);
+            y = forward_of(w, op, x);
             growth = sqrt(brg_dot(w->run.pool, y, y, scan.views * scan.bins));
         }
         assert_near(growth, 0.85, 0.1);
@@ -210,8 +198,8 @@ static void ignores_the_thread_count(void **state) {
         const brg_operator *alone = projector_of(w, &scan);
         const brg_operator *shared = projector_of(&crowd, &scan);
         const double *x = normals(w, scan.rows * scan.cols);
-        const double *y = image_of(w, alone, x);
-        assert_all_near(image_of(w, shared, x), y, scan.views * scan.bins, 0);
+        const double *y = forward_of(w, alone, x);
+        assert_all_near(forward_of(w, shared, x), y, scan.views * scan.bins, 0);
         assert_all_near(adjoint_of(w, shared, y), adjoint_of(w, alone, y), scan.rows * scan.cols,
                         0);
     }

@@ -80,6 +80,18 @@ static inline brg_kernel random_kernel(workbench *w, size_t rows, size_t cols) {
     return (brg_kernel){rows, cols, rows / 2, cols / 2, values};
 }
 
+static inline double *forward_of(workbench *w, const brg_operator *op, const double *x) {
+    double *y = constants(w, brg_grid_count(op->output), NAN);
+    assert_ok(op->forward(op, x, y));
+    return y;
+}
+
+static inline double *adjoint_of(workbench *w, const brg_operator *op, const double *y) {
+    double *x = constants(w, brg_grid_count(op->input), NAN);
+    assert_ok(op->adjoint(op, y, x));
+    return x;
+}
+
 static inline int call_forward(const double *image, double *data, void *user) {
     const brg_operator *op = user;
     return op->forward(op, image, data);
