@@ -59,12 +59,12 @@ def tune(rows):
 
             def trial(settings, _, peer=peer, reference=reference, budget=GRADIENTS[name] / 4):
                 found = reference.measure(peer.make(reference, settings), budget)
-                cost = found.gradients / found.ess
+                cost = float(f"{found.gradients / found.ess:.2g}")  # further digits are noise
                 bias = max(abs(found.std_ratio - 1) / STD_BIAS, found.mean_bias / MEAN_BIAS)
                 remark = f"std {found.std_ratio:.3f}, bias of the mean {found.mean_bias:.3f}"
                 # Too biased a setting loses to all others, but still shows the way to them.
                 ranked = cost if bias <= 1 else 1e9 * np.nan_to_num(bias, nan=1e9)
-                return ranked, f"{cost:.1f} gradients an ESS, {remark}"
+                return ranked, f"{cost:g} gradients an ESS, {remark}"
 
             tuning.search(f"sampling {name} {key}", GRID, peer.start, trial)
 
