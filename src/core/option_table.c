@@ -71,9 +71,9 @@ const brg_option brg_options[BRG_OPTION_COUNT] = {
                        .least = 1,
                        .most = BRG_MAX_VALUES},
     [BRG_OPT_ORDER] =
-        {{"order", "Operator", "c|f", NULL,
+        {{"order", "Operator", "c|f|cf|fc", NULL,
           "Whether a matrix takes the image and the data row by row or, as is the default for MAT "
-          "files, column by column",
+          "files, column by column. Two letters are for --matrix and for --transform",
           ALL},
          .forms = BRG_FORM_WORD,
          .words = "c|f|cf|fc"},
