@@ -37,10 +37,7 @@ static brg_status record(void *context, const brg_chains *chains) {
     }
     const size_t unknowns = brg_grid_count(chains->grid);
     for (size_t chain = 0; chain < chains->count; chain++) {
-        const float *offsets = brg_chains_lane(chains, chain);
-        for (size_t i = 0; i < unknowns; i++) {
-            w->image[i] = brg_chains_value(chains, i, offsets[i * chains->width]);
-        }
+        brg_chains_image(chains, chain, 0, unknowns, w->image);
         BRG_TRY(w->activity.model ? brg_activity_add(&w->activity, chain, w->image) : BRG_OK);
         if (w->peak_counts) {
             w->peak_counts[brg_peak_source(w->job, w->image, unknowns)]++;

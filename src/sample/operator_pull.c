@@ -37,7 +37,7 @@ static brg_status pull_lane(const operator_pull *p, size_t bundle, size_t lane, 
 static brg_status run(brg_pull *self, size_t bundle, brg_pull_sink sink, double *misfits) {
     const operator_pull *p = (const operator_pull *)self;
     const brg_chains *chains = p->chains;
-    const size_t lanes = brg_min(chains->width, chains->count - bundle * chains->width);
+    const size_t lanes = brg_chains_lanes(chains, bundle);
     for (size_t lane = 0; lane < lanes && !brg_run_interrupted(p->run, 0); lane++) {
         BRG_TRY(pull_lane(p, bundle, lane, misfits + lane));
     }

@@ -83,6 +83,18 @@ typedef struct brg_sampler_start {
     uint64_t common_seed;
 } brg_sampler_start;
 
+/* Ready for brg_chains_allocate. */
+static inline brg_chains brg_chains_for(const brg_sampler_start *start, double scale) {
+    const brg_model *model = start->model;
+    return (brg_chains){.grid = model->op->input,
+                        .frame = model->op->frame,
+                        .count = start->chains,
+                        .centre = start->centre,
+                        .scale = scale,
+                        .lower = model->lower,
+                        .upper = model->upper};
+}
+
 /* By default the fastest exact sampler for the model. */
 brg_status brg_sampler_new(brg_arena *arena, const brg_sampler_start *start, brg_sampler **sampler);
 

@@ -72,10 +72,6 @@ static void draw_powers(workspace *w, double *powers, brg_stream *stream) {
     }
 }
 
-static float *lane_of(const brg_chains *chains, size_t chain) {
-    return brg_chains_at(chains, chain / chains->width, 0) + chain % chains->width;
-}
-
 /* The more times share a power, the more tightly its currents hold it, and the more it needs the
  * moves that integrate them out. */
 static brg_status advance(source_gibbs *g, workspace *w, size_t chain, size_t worker) {
@@ -98,7 +94,7 @@ static brg_status advance(source_gibbs *g, workspace *w, size_t chain, size_t wo
     brg_normal_kernels_for(brg_isa_best())->fill(key, w->normals, normal_count(s));
     BRG_TRY(draw_currents(w, powers));
     draw_powers(w, powers, &mover.stream);
-    float *offsets = lane_of(chains, chain);
+    float *offsets = brg_chains_lane(chains, chain);
     for (size_t i = 0; i < brg_grid_count(chains->grid); i++) {
         offsets[i * chains->width] = (float)((w->image[i] - chains->centre[i]) / chains->scale);
     }
@@ -122,13 +118,6 @@ static brg_status step(brg_sampler *self, brg_pace pace) {
     return g->failed ? brg_system_failure() : BRG_OK;
 }
 
-static void load_image(const brg_chains *chains, size_t chain, double *image) {
-    const float *offsets = lane_of(chains, chain);
-    for (size_t i = 0; i < brg_grid_count(chains->grid); i++) {
-        image[i] = brg_chains_value(chains, i, offsets[i * chains->width]);
-    }
-}
-
 static void visit(brg_sampler *self, brg_state *state) {
     source_gibbs *g = (source_gibbs *)self;
     BRG_VISIT(state, "seed", &g->seed, 1);
@@ -139,7 +128,8 @@ static void visit(brg_sampler *self, brg_state *state) {
 static void adopt(brg_sampler *self, uint64_t salt) {
     source_gibbs *g = (source_gibbs *)self;
     for (size_t chain = 0; chain < self->chains.count; chain++) {
-        load_image(&self->chains, chain, g->workspaces->image);
+        brg_chains_image(&self->chains, chain, 0, brg_grid_count(self->chains.grid),
+                         g->workspaces->image);
         brg_sensors_powers_of(&g->sensors, g->workspaces->image,
                               g->powers + chain * g->sensors.sources);
     }
@@ -151,7 +141,7 @@ static brg_status measure(brg_sampler *self, brg_energy *each_chain) {
     const brg_chains *chains = &self->chains;
     double *image = g->workspaces->image;
     for (size_t chain = 0; chain < chains->count; chain++) {
-        load_image(chains, chain, image);
+        brg_chains_image(chains, chain, 0, brg_grid_count(chains->grid), image);
         BRG_TRY(brg_evaluate_parts(g->evaluator, image, &each_chain[chain].misfit,
                                    &each_chain[chain].prior, NULL));
     }
@@ -233,21 +223,16 @@ brg_status brg_source_gibbs_new(brg_arena *arena, const brg_sampler_start *start
     BRG_TRY(brg_sensors_init(&g->sensors, arena, model));
     BRG_TRY(brg_neighbours_init(&g->neighbours, arena, start->run, &g->sensors));
     BRG_TRY(brg_evaluator_new(arena, start->run->pool, model, &g->evaluator));
-    g->base = (brg_sampler){
-        .name = "collapsed",
-        .exact = true,
-        .chains = {.grid = model->op->input,
-                   .frame = model->op->frame,
-                   .count = start->chains,
-                   .centre = start->centre,
-                   .scale = start->scale > 0 ? start->scale : typical_spread(&g->sensors),
-                   .lower = model->lower,
-                   .upper = model->upper},
-        .step = step,
-        .measure = measure,
-        .state_name = "collapsed1",
-        .visit = visit,
-        .adopt = adopt};
+    g->base =
+        (brg_sampler){.name = "collapsed",
+                      .exact = true,
+                      .chains = brg_chains_for(
+                          start, start->scale > 0 ? start->scale : typical_spread(&g->sensors)),
+                      .step = step,
+                      .measure = measure,
+                      .state_name = "collapsed1",
+                      .visit = visit,
+                      .adopt = adopt};
     g->workspaces = BRG_NEW(arena, workspace, threads);
     g->powers = BRG_NEW(arena, double, (start->chains * g->sensors.sources));
     g->fits = BRG_NEW(arena, brg_system_fit, start->chains);

@@ -38,7 +38,7 @@ static double publish_span(const void *context, size_t start, size_t count, size
     const double inverse = 1 / chains->scale;
     for (size_t chain = 0; chain < chains->count; chain++) {
         const double *x = w->states + chain * w->unknowns;
-        float *lane = brg_chains_at(chains, chain / chains->width, 0) + chain % chains->width;
+        float *lane = brg_chains_lane(chains, chain);
         for (size_t i = start; i < start + count; i++) {
             const double above = x[i] < chains->lower ? chains->lower : x[i];
             const double within = above > chains->upper ? chains->upper : above;
@@ -86,11 +86,7 @@ static void adopt(brg_sampler *self, uint64_t salt) {
     brg_walkers *w = (brg_walkers *)self;
     const brg_chains *chains = &self->chains;
     for (size_t chain = 0; chain < chains->count; chain++) {
-        const float *offsets = brg_chains_lane(chains, chain);
-        for (size_t i = 0; i < w->unknowns; i++) {
-            w->states[chain * w->unknowns + i] =
-                brg_chains_value(chains, i, offsets[i * chains->width]);
-        }
+        brg_chains_image(chains, chain, 0, w->unknowns, w->states + chain * w->unknowns);
     }
     w->seed ^= salt;
 }
@@ -153,13 +149,7 @@ static brg_status start_chain(brg_walkers *w, size_t chain) {
 brg_status brg_walkers_init(brg_walkers *w, brg_arena *arena, const brg_sampler_start *start) {
     const brg_model *model = start->model;
     const size_t unknowns = brg_grid_count(model->op->input);
-    *w = (brg_walkers){.base = {.chains = {.grid = model->op->input,
-                                           .frame = model->op->frame,
-                                           .count = start->chains,
-                                           .centre = start->centre,
-                                           .scale = start->scale,
-                                           .lower = model->lower,
-                                           .upper = model->upper},
+    *w = (brg_walkers){.base = {.chains = brg_chains_for(start, start->scale),
                                 .step = step,
                                 .measure = measure,
                                 .visit = visit,
@@ -168,7 +158,6 @@ brg_status brg_walkers_init(brg_walkers *w, brg_arena *arena, const brg_sampler_
                        .run = start->run,
                        .unknowns = unknowns,
                        .states = BRG_NEW(arena, double, (start->chains * unknowns)),
-
                        .seed = start->seed};
     BRG_TRY(brg_chains_allocate(&w->base.chains, arena));
     BRG_TRY(brg_evaluator_new(arena, w->run->pool, model, &w->evaluator));

@@ -13,3 +13,12 @@ brg_status brg_chains_allocate(brg_chains *chains, brg_arena *arena) {
     chains->offsets = BRG_NEW(arena, float, brg_grid_count(chains->grid) * lanes);
     return brg_arena_status(arena);
 }
+
+void brg_chains_image(const brg_chains *chains, size_t chain, size_t start, size_t count,
+                      double *values) {
+    const brg_chains c = *chains; /* a copy, which no store to `values` can change */
+    const float *offsets = brg_chains_lane(&c, chain);
+    for (size_t i = start; i < start + count; i++) {
+        values[i - start] = brg_chains_value(&c, i, offsets[i * c.width]);
+    }
+}

@@ -28,7 +28,7 @@ static inline float *brg_chains_at(const brg_chains *chains, size_t bundle, size
 }
 
 /* One chain's first pixel; the others follow at intervals of the width. */
-static inline const float *brg_chains_lane(const brg_chains *chains, size_t chain) {
+static inline float *brg_chains_lane(const brg_chains *chains, size_t chain) {
     return brg_chains_at(chains, chain / chains->width, 0) + chain % chains->width;
 }
 
@@ -37,6 +37,10 @@ static inline double brg_chains_value(const brg_chains *chains, size_t pixel, do
     const double value = chains->centre[pixel] + chains->scale * offset;
     return value < chains->lower ? chains->lower : value > chains->upper ? chains->upper : value;
 }
+
+/* Writes the values of one chain's `count` pixels from `start` on. */
+void brg_chains_image(const brg_chains *chains, size_t chain, size_t start, size_t count,
+                      double *values);
 
 /* The lanes of a bundle that hold chains. */
 static inline size_t brg_chains_lanes(const brg_chains *chains, size_t bundle) {

@@ -23,22 +23,20 @@ brg_status brg_probe_at(brg_probe *probe, const double *image, bool gradients) {
 }
 
 typedef struct extraction {
-    brg_chains chains;
-    const float *offsets;
+    const brg_chains *chains;
+    size_t chain;
     double *image;
 } extraction;
 
 static double extract_span(const void *context, size_t start, size_t count, size_t worker) {
-    const extraction e = *(const extraction *)context;
-    for (size_t i = start; i < start + count; i++) {
-        e.image[i] = brg_chains_value(&e.chains, i, e.offsets[i * e.chains.width]);
-    }
+    const extraction *e = context;
+    brg_chains_image(e->chains, e->chain, start, count, e->image + start);
     (void)worker;
     return 0;
 }
 
 brg_status brg_probe_chain(brg_probe *probe, const brg_chains *chains, size_t chain) {
-    const extraction e = {*chains, brg_chains_lane(chains, chain), probe->image};
+    const extraction e = {chains, chain, probe->image};
     brg_run_spans(probe->pool, probe->unknowns, 1, extract_span, &e);
     return brg_probe_at(probe, probe->image, true);
 }

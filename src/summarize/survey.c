@@ -97,14 +97,10 @@ static brg_status record_function(brg_survey *s) {
     const brg_chains *chains = s->chains;
     const brg_draw_function *function = &s->questions.function;
     for (size_t chain = 0; chain < chains->count; chain++) {
-        const float *offsets = brg_chains_lane(chains, chain);
         for (size_t start = 0; start < brg_chains_frame_count(chains);
              start += chains->frame.cols) {
-            const size_t first = brg_chains_frame_pixel(chains, start);
-            for (size_t i = 0; i < chains->frame.cols; i++) {
-                s->frame[start + i] =
-                    brg_chains_value(chains, first + i, offsets[(first + i) * chains->width]);
-            }
+            brg_chains_image(chains, chain, brg_chains_frame_pixel(chains, start),
+                             chains->frame.cols, s->frame + start);
         }
         BRG_TRY(function->apply(function->context, s->frame,
                                 s->function.latest + chain * function->count));
