@@ -2,6 +2,7 @@
 #include "core/dense.h"
 #include "core/random.h"
 #include "model/denoiser.h"
+#include "operators/eigenvalues.h"
 #include "operators/vectors.h"
 
 #include <math.h>
@@ -12,7 +13,7 @@ static const double NOISE = 0.1;
 static const double STEP = 3e-3;
 static const double ALLOWANCE = 2e-3;
 
-enum { PROBES = 3, LANCZOS_STEPS = 30 };
+enum { PROBES = 3 };
 
 typedef struct probing {
     const brg_denoiser *denoiser;
@@ -33,7 +34,8 @@ static brg_status denoise(const probing *p, const double *image, double *output)
                : BRG_FAIL(BRG_INVALID, "the denoiser gives values that are not finite");
 }
 
-static brg_status apply_jacobian(const probing *p, const double *direction, double *response) {
+static brg_status apply_jacobian(const void *context, const double *direction, double *response) {
+    const probing *p = context;
     brg_pool *pool = p->run->pool;
     const double step = STEP * p->size * sqrt((double)p->n / dot(p, direction, direction));
     brg_combine(pool, 1, p->centre, step, direction, p->moved, p->n);
@@ -79,36 +81,24 @@ static brg_status find_inhomogeneity(const probing *p, double *inhomogeneity) {
 /* Lanczos's method, from a start that has much of both the image and the noise. */
 static brg_status find_eigenvalues(const probing *p, brg_denoiser_check *check) {
     brg_pool *pool = p->run->pool;
-    double *before = p->responses;
-    double *now = before + p->n;
-    double *next = now + p->n;
-    double diagonal[LANCZOS_STEPS];
-    double beside[LANCZOS_STEPS];
-    brg_fill(now, p->n, 0);
-    brg_combine(pool, 1, p->probes, 1 / p->size, p->centre, next, p->n);
-    size_t size = 0;
-    for (double length = sqrt(dot(p, next, next)); size < LANCZOS_STEPS && length > ALLOWANCE;
-         size++) {
-        beside[size] = length;
-        brg_scale(pool, 1, now, before, p->n);
-        brg_scale(pool, 1 / length, next, now, p->n);
-        BRG_TRY(apply_jacobian(p, now, next));
-        diagonal[size] = dot(p, now, next);
-        brg_combine(pool, 1, next, -diagonal[size], now, next, p->n);
-        brg_combine(pool, 1, next, -length, before, next, p->n);
-        length = brg_run_interrupted(p->run, 0) ? 0 : sqrt(dot(p, next, next));
+    brg_combine(pool, 1, p->probes, 1 / p->size, p->centre, p->responses, p->n);
+    brg_lanczos l =
+        brg_lanczos_start((brg_symmetric_map){p->n, apply_jacobian, p}, pool, p->responses);
+    while (l.size < BRG_MOST_LANCZOS_STEPS && l.beside[l.size] > ALLOWANCE &&
+           !brg_run_interrupted(p->run, 0)) {
+        BRG_TRY(brg_lanczos_step(&l));
     }
-    double matrix[LANCZOS_STEPS * LANCZOS_STEPS] = {0};
-    for (size_t i = 0; i < size; i++) {
-        matrix[i * size + i] = diagonal[i];
+    double matrix[BRG_MOST_LANCZOS_STEPS * BRG_MOST_LANCZOS_STEPS] = {0};
+    for (size_t i = 0; i < l.size; i++) {
+        matrix[i * l.size + i] = l.diagonal[i];
         if (i > 0) {
-            matrix[i * size + i - 1] = beside[i];
+            matrix[i * l.size + i - 1] = l.beside[i];
         }
     }
-    if (size > 0) {
-        BRG_TRY(brg_dense_eigen(size, matrix, diagonal));
-        check->least = diagonal[0];
-        check->most = diagonal[size - 1];
+    if (l.size > 0) {
+        BRG_TRY(brg_dense_eigen(l.size, matrix, l.diagonal));
+        check->least = l.diagonal[0];
+        check->most = l.diagonal[l.size - 1];
     }
     return BRG_OK;
 }

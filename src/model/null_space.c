@@ -18,7 +18,7 @@ static const double MOST_DENSE_VALUES = 1e7;
 enum { PROBES = 8 };
 static const brg_patience FOR_A_PROBE = {5000, 0};
 
-static brg_status descend(brg_normal_map map, brg_run *run, brg_patience limit, double *slope,
+static brg_status descend(brg_symmetric_map map, brg_run *run, brg_patience limit, double *slope,
                           double *image, bool *recovered) {
     brg_pool *pool = run->pool;
     const size_t n = map.count;
@@ -46,7 +46,7 @@ static brg_status descend(brg_normal_map map, brg_run *run, brg_patience limit, 
     return BRG_OK;
 }
 
-brg_status brg_remove_seen(brg_normal_map map, brg_run *run, brg_patience limit, double *image,
+brg_status brg_remove_seen(brg_symmetric_map map, brg_run *run, brg_patience limit, double *image,
                            bool *recovered) {
     brg_arena scratch = {0};
     double *space = BRG_NEW(&scratch, double, 3 * map.count);
@@ -79,23 +79,12 @@ static brg_status count_singular_values(brg_arena *scratch, const brg_operator *
     return BRG_OK;
 }
 
-typedef struct squared {
-    const brg_operator *op;
-    double *output;
-} squared;
-
-static brg_status apply_squared(const void *context, const double *image, double *result) {
-    const squared *s = context;
-    BRG_TRY(s->op->forward(s->op, image, s->output));
-    return s->op->adjoint(s->op, s->output, result);
-}
-
 /* What is left of a random image, past the k directions found so far, has the mean square
  * nullity - k. */
 static brg_status probe_rank(brg_arena *scratch, const brg_operator *op, brg_run *run,
                              size_t *rank) {
     const size_t n = brg_grid_count(op->input);
-    const squared map = {op, BRG_NEW(scratch, double, brg_grid_count(op->output))};
+    const brg_gram gram = {op, BRG_NEW(scratch, double, brg_grid_count(op->output))};
     double *found = BRG_NEW(scratch, double, (PROBES * n));
     if (!found) {
         return BRG_OUT_OF_MEMORY(scratch);
@@ -105,8 +94,8 @@ static brg_status probe_rank(brg_arena *scratch, const brg_operator *op, brg_run
     for (size_t k = 0; k < PROBES; k++) {
         double *image = found + k * n;
         bool recovered;
-        BRG_TRY(brg_remove_seen((brg_normal_map){n, apply_squared, &map}, run, FOR_A_PROBE, image,
-                                &recovered));
+        BRG_TRY(brg_remove_seen((brg_symmetric_map){n, brg_apply_gram, &gram}, run, FOR_A_PROBE,
+                                image, &recovered));
         for (const double *other = found; other < image; other += n) {
             brg_combine(run->pool, 1, image, -brg_dot(run->pool, image, other, n), other, image, n);
         }

@@ -2,14 +2,8 @@
 #ifndef BRG_MODEL_NULL_SPACE_H
 #define BRG_MODEL_NULL_SPACE_H
 
+#include "operators/eigenvalues.h"
 #include "operators/operator.h"
-
-/* B'B, for some B on images of `count` values. */
-typedef struct brg_normal_map {
-    size_t count;
-    brg_status (*apply)(const void *context, const double *image, double *result);
-    const void *context;
-} brg_normal_map;
 
 /* How long to try to recover an image, and the share of the usual squared gain that ends the try.
  */
@@ -18,9 +12,9 @@ typedef struct brg_patience {
     double least_gain;
 } brg_patience;
 
-/* Takes from an image of values near 1 all that B sees, by conjugate gradients on |Bx|^2. It is
- * `recovered` if nothing is left, or if the run is told to stop. */
-brg_status brg_remove_seen(brg_normal_map map, brg_run *run, brg_patience limit, double *image,
+/* Takes from an image of values near 1 all that B sees, by conjugate gradients on |Bx|^2, where the
+ * map is B'B. It is `recovered` if nothing is left, or if the run is told to stop. */
+brg_status brg_remove_seen(brg_symmetric_map map, brg_run *run, brg_patience limit, double *image,
                            bool *recovered);
 
 /* From the singular values of a small matrix. For a large one, from what it misses of a few random

@@ -149,8 +149,8 @@ static brg_status apply_normal(const void *context, const double *image, double 
 static brg_status recovers_random_image(const check *c, brg_patience limit, bool *recovers) {
     brg_random_normals((brg_random_key){.purpose = BRG_RANDOM_PROBE}, c->image, c->unknowns);
     BRG_TRY(keep_free_atoms(c, c->image));
-    return brg_remove_seen((brg_normal_map){c->unknowns, apply_normal, c}, c->run, limit, c->image,
-                           recovers);
+    return brg_remove_seen((brg_symmetric_map){c->unknowns, apply_normal, c}, c->run, limit,
+                           c->image, recovers);
 }
 
 static size_t free_atoms(const check *c) {

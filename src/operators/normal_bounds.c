@@ -1,47 +1,35 @@
 /* What bounds G from above: a number, and a circulant for preconditioning. */
 #include "operators/normal_bounds.h"
 
+#include "operators/eigenvalues.h"
 #include "operators/spectra.h"
 #include "operators/vectors.h"
 
-/* The product of its two maps is G, between two roots of a circulant unless `roots` is NULL. */
-typedef struct factors {
-    brg_operator op;
+static brg_status apply_plain(const void *context, const double *image, double *result) {
+    const brg_normal *n = context;
+    brg_scale(n->pool, 1, image, n->product, brg_grid_count(n->op->input));
+    brg_normal_apply(n, n->product, result);
+    return BRG_OK;
+}
+
+/* G between two roots of a circulant, on that circulant's grid. */
+typedef struct sandwich {
     const brg_normal *normal;
     const double *roots;
-} factors;
+    double *image;
+} sandwich;
 
-static void apply_roots(const factors *f, const double *from, brg_grid from_grid, double *to,
-                        brg_grid to_grid) {
-    if (!f->roots) {
-        brg_scale(f->normal->pool, 1, from, to, brg_grid_count(to_grid));
-        return;
-    }
-    brg_apply_gains(f->normal->bound_fourier, 1, f->roots,
-                    (brg_input_patch){from, brg_whole_volume(from_grid), 0},
-                    (brg_output_patch){to, brg_whole_volume(to_grid), 0});
-}
-
-static brg_status forward(const brg_operator *self, const double *input, double *output) {
-    const factors *f = (const factors *)self;
-    apply_roots(f, input, self->input, f->normal->product, self->output);
-    brg_normal_apply(f->normal, f->normal->product, output);
+static brg_status apply_sandwich(const void *context, const double *cells, double *result) {
+    const sandwich *s = context;
+    const brg_normal *n = s->normal;
+    const brg_window whole = brg_whole_volume(brg_fourier_grid(n->bound_fourier));
+    const brg_window pixels = brg_whole_volume(n->op->input);
+    brg_apply_gains(n->bound_fourier, 1, s->roots, (brg_input_patch){cells, whole, 0},
+                    (brg_output_patch){n->product, pixels, 0});
+    brg_normal_apply(n, n->product, s->image);
+    brg_apply_gains(n->bound_fourier, 1, s->roots, (brg_input_patch){s->image, pixels, 0},
+                    (brg_output_patch){result, whole, 0});
     return BRG_OK;
-}
-
-static brg_status adjoint(const brg_operator *self, const double *output, double *input) {
-    apply_roots((const factors *)self, output, self->output, input, self->input);
-    return BRG_OK;
-}
-
-static brg_status find_norm(const brg_normal *n, const double *roots, brg_run *run, double *norm) {
-    const factors f = {{.input = roots ? brg_fourier_grid(n->bound_fourier) : n->op->input,
-                        .output = n->op->input,
-                        .forward = forward,
-                        .adjoint = adjoint},
-                       n,
-                       roots};
-    return brg_operator_bound(&f.op, run, norm);
 }
 
 /* Two pixels of an axis are this far apart in such a share of all ways. */
@@ -83,6 +71,8 @@ static brg_status bound_toeplitz(brg_normal *n, brg_arena *scratch, brg_run *run
     double *response = BRG_NEW(scratch, double, brg_grid_count(brg_fourier_grid(n->fourier)));
     double *folded = BRG_NEW(scratch, double, brg_grid_count(grid));
     double *roots = BRG_NEW(scratch, double, count);
+    const size_t pixels = brg_grid_count(n->op->input);
+    const sandwich s = {n, roots, BRG_NEW(scratch, double, pixels)};
     BRG_TRY(brg_arena_status(scratch));
     brg_normal_response(n, response);
     fold_lags(n, response, folded);
@@ -95,9 +85,10 @@ static brg_status bound_toeplitz(brg_normal *n, brg_arena *scratch, brg_run *run
         roots[i] = 1 / (sqrt(n->bound[i]) * (double)brg_volume_size(grid));
     }
     double excess = 0;
-    BRG_TRY(find_norm(n, roots, run, &excess));
+    BRG_TRY(brg_norm_bound((brg_symmetric_map){brg_grid_count(grid), apply_sandwich, &s}, run,
+                           &excess));
     brg_scale(n->pool, excess, n->bound, n->bound, count);
-    return find_norm(n, NULL, run, &n->largest);
+    return brg_norm_bound((brg_symmetric_map){pixels, apply_plain, n}, run, &n->largest);
 }
 
 brg_status brg_find_normal_bounds(brg_normal *n, brg_arena *arena, brg_run *run) {

@@ -98,8 +98,19 @@ static inline bool brg_is_identity(const brg_operator *op) {
 size_t brg_convolution_column(const brg_operator *op, size_t index, brg_entry *entries);
 size_t brg_convolution_column_capacity(const brg_convolution *convolution);
 
+/* A'A, as the context and the `apply` of a brg_symmetric_map. `output` is scratch space. */
+typedef struct brg_gram {
+    const brg_operator *op;
+    double *output;
+} brg_gram;
+
+brg_status brg_apply_gram(const void *context, const double *input, double *result);
+
 /* An upper bound on the largest eigenvalue of A'A. */
 brg_status brg_operator_bound(const brg_operator *op, brg_run *run, double *bound);
+
+/* The largest eigenvalue of A'A where the operator tells it, and else an upper bound. */
+brg_status brg_squared_norm(const brg_operator *op, brg_run *run, double *bound);
 
 /* The factor by which the offer `spectrum` must grow to be the bound that it claims to be. */
 brg_status brg_spectrum_excess(const brg_operator *op, brg_run *run, double *excess);

@@ -8,21 +8,6 @@
 /* The steps are small against the image's differences, so the first iteration is already close. */
 enum { DUAL_ITERATIONS = 4 };
 
-brg_status brg_squared_norm(const brg_operator *op, brg_run *run, double *bound) {
-    *bound = op->atom ? 1 : 0;
-    for (size_t k = 0; op->steps && k < brg_gradient_axes(op->input); k++) {
-        *bound += 4 * op->steps[k] * op->steps[k];
-    }
-    if (op->circulant && !op->circulant->extended) {
-        const brg_grid grid = brg_fourier_grid(op->circulant->fourier);
-        for (size_t i = 0; i < brg_spectrum_count(grid); i++) {
-            const double *h = op->circulant->transfer + 2 * i;
-            *bound = fmax(*bound, pow(hypot(h[0], h[1]) * (double)brg_volume_size(grid), 2));
-        }
-    }
-    return *bound > 0 ? BRG_OK : brg_operator_bound(op, run, bound);
-}
-
 brg_status brg_moreau_init(brg_moreau *m, brg_arena *arena, const brg_walkers *w) {
     const brg_operator *transform = w->model->prior.transform;
     const size_t count = brg_grid_count(transform->output);

@@ -18,7 +18,4 @@ brg_status brg_moreau_init(brg_moreau *moreau, brg_arena *arena, const brg_walke
  * approach it, so that it is still a function of the point alone. */
 brg_status brg_moreau_prox(brg_moreau *moreau, double step, const double *point, double *nearest);
 
-/* The largest eigenvalue of A'A where the operator tells it, and else an upper bound. */
-brg_status brg_squared_norm(const brg_operator *op, brg_run *run, double *bound);
-
 #endif
