@@ -17,9 +17,8 @@ static const double LOUDEST = 1e9;
 static const double LARGEST_STEP = 3;
 
 bool brg_has_background(const brg_model *model) {
-    const size_t times = model->op->instant ? model->op->input.cols : 1;
     return brg_has_few_sensors(model) &&
-           brg_prior_groups(&model->prior) > model->noise.observed / times;
+           brg_prior_groups(&model->prior) > model->noise.observed / brg_times_of(model->op);
 }
 
 static void scale_knees(brg_model *model, double factor) {

@@ -2,6 +2,7 @@
  * then finds ringing. The periodogram of the data shows the error there. */
 #include "calibrate/operator_error.h"
 
+#include "calibrate/em.h"
 #include "calibrate/periodogram.h"
 #include "optimize/map.h"
 
@@ -9,7 +10,7 @@
 
 enum { LEAST_SIDE = 32, MOST_ROUNDS = 3 };
 
-static const double ROUGH_TOLERANCE = 3e-2, CLOSER_TOLERANCE = 3e-3;
+static const double CLOSER_TOLERANCE = 3e-3;
 static const double LEAST_OBSERVED = 0.6;
 
 /* Of the variance. An error that adds less has only taken the noise's place in the fit. */
@@ -42,7 +43,7 @@ static brg_status examine(const brg_model *model, brg_arena *arena, brg_run *run
     size_t count = 0;
     *wrong = false;
     BRG_TRY(brg_arena_status(arena));
-    BRG_TRY(brg_solve_map(model, run, "calibrating", ROUGH_TOLERANCE, rough, &report));
+    BRG_TRY(brg_solve_map(model, run, "calibrating", BRG_ROUGH_TOLERANCE, rough, &report));
     BRG_TRY(brg_find_periodogram(model, rough, arena, run->pool, &frequencies, &count));
     if (brg_run_should_stop(run) || count == 0) {
         return BRG_OK;

@@ -115,8 +115,7 @@ static void evaluate(const problem *p, state *s) {
 static brg_status find_step(const problem *p, const state *s, double *step) {
     memcpy(step, s->slope, sizeof s->slope);
     BRG_TRY(brg_dense_cholesky(PARAMETERS, p->curvature));
-    BRG_TRY(brg_dense_solve((brg_factor){p->curvature, PARAMETERS, PARAMETERS, false}, 1, step));
-    BRG_TRY(brg_dense_solve((brg_factor){p->curvature, PARAMETERS, PARAMETERS, true}, 1, step));
+    BRG_TRY(brg_dense_solve_twice(PARAMETERS, p->curvature, 1, step));
     double longest = LONGEST_STEP;
     for (int i = 0; i < PARAMETERS; i++) {
         longest = fmax(longest, fabs(step[i]));

@@ -83,6 +83,10 @@ static inline size_t brg_max(size_t a, size_t b) {
     return a > b ? a : b;
 }
 
+static inline size_t brg_longest_side(brg_grid grid) {
+    return brg_max(grid.depth, brg_max(grid.rows, grid.cols));
+}
+
 static inline size_t brg_divide_up(size_t a, size_t b) {
     return (a + b - 1) / b;
 }

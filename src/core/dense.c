@@ -63,6 +63,11 @@ brg_status brg_dense_solve(brg_factor lower, size_t count, double *vectors) {
     return BRG_OK;
 }
 
+brg_status brg_dense_solve_twice(size_t size, const double *lower, size_t count, double *vectors) {
+    BRG_TRY(brg_dense_solve((brg_factor){lower, size, size, false}, count, vectors));
+    return brg_dense_solve((brg_factor){lower, size, size, true}, count, vectors);
+}
+
 brg_status brg_dense_svd(size_t rows, size_t cols, double *matrix, double *values, double *left,
                          double *right) {
     BRG_TRY(load());

@@ -27,6 +27,9 @@ brg_status brg_dense_cholesky(size_t size, double *matrix);
 /* Multiplies each of `count` vectors, in place, by the inverse of such an L or of its transpose. */
 brg_status brg_dense_solve(brg_factor lower, size_t count, double *vectors);
 
+/* The same by the inverse of L L'. */
+brg_status brg_dense_solve_twice(size_t size, const double *lower, size_t count, double *vectors);
+
 /* matrix = left diag(values) right, with k = min(rows, cols) falling values. `left` is rows x k and
  * `right` is k x cols, or both are NULL. Destroys the matrix. */
 brg_status brg_dense_svd(size_t rows, size_t cols, double *matrix, double *values, double *left,

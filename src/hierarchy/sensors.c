@@ -11,17 +11,13 @@ enum { MOST_SENSORS = 640, MOST_ENTRIES = 1 << 26 };
 /* Of a source's strongest axis, in squares: above what a lead field in float32 leaves of zero. */
 static const double SILENCE = 1e-12;
 
-static size_t times_of(const brg_model *model) {
-    return model->op->instant ? model->op->input.cols : 1;
-}
-
 /* For a gamma that is the values' variance. */
 static double beta_of(const brg_model *model, size_t source) {
     return model->prior.knees[source] / 2;
 }
 
 bool brg_has_few_sensors(const brg_model *model) {
-    const size_t times = times_of(model);
+    const size_t times = brg_times_of(model->op);
     const size_t count = model->noise.observed / times;
     const brg_prior *prior = &model->prior;
     return prior->knees && brg_prior_groups_pixels(prior) && prior->potential.power == 2 &&
@@ -51,7 +47,7 @@ static brg_status find_pixels(brg_sensors *s, brg_arena *scratch) {
 /* Fills the field with every component's weighted column, and the data at precision 1. */
 static brg_status read_rows(brg_sensors *s, brg_arena *scratch) {
     const brg_noise *noise = &s->model->noise;
-    const brg_operator *op = s->model->op->instant ? s->model->op->instant : s->model->op;
+    const brg_operator *op = brg_instant_of(s->model->op);
     double *unit = BRG_NEW(scratch, double, brg_grid_count(op->output));
     double *row = BRG_NEW(scratch, double, brg_grid_count(op->input));
     BRG_TRY(brg_arena_status(scratch));
@@ -168,7 +164,7 @@ static brg_status fill(brg_sensors *s, brg_arena *scratch) {
 }
 
 brg_status brg_sensors_init(brg_sensors *s, brg_arena *arena, const brg_model *model) {
-    const size_t times = times_of(model);
+    const size_t times = brg_times_of(model->op);
     *s = (brg_sensors){.model = model,
                        .linear = brg_linear_kernels_for(brg_isa_best()),
                        .count = model->noise.observed / times,

@@ -65,11 +65,9 @@ brg_status brg_system_add(brg_system *system, const double *left, const double *
 brg_status brg_system_solve(brg_system *system, const double *powers, const double *data,
                             size_t rows) {
     const brg_sensors *s = system->sensors;
-    brg_factor lower = brg_system_factor(system);
+    const brg_factor lower = brg_system_factor(system);
     memmove(system->residuals, data, rows * s->count * sizeof *data);
-    BRG_TRY(brg_dense_solve(lower, rows, system->residuals));
-    lower.transposed = true;
-    BRG_TRY(brg_dense_solve(lower, rows, system->residuals));
+    BRG_TRY(brg_dense_solve_twice(lower.rows, lower.values, rows, system->residuals));
     BRG_TRY(brg_dense_product((brg_factor){system->residuals, rows, s->count, false},
                               (brg_factor){s->field, s->columns, s->count, true},
                               system->currents));

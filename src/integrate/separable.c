@@ -62,8 +62,7 @@ static brg_line_model line_of(const separable *s, size_t index) {
                             .precision = precision,
                             .background = counts ? noise->background[index] : 0,
                             .counts = counts,
-                            .strength = model->lambda *
-                                        (model->prior.weights ? model->prior.weights[index] : 1),
+                            .strength = model->lambda * brg_prior_weight(&model->prior, index),
                             .potential = model->prior.potential,
                             .lower = model->lower,
                             .upper = model->upper};

@@ -102,15 +102,8 @@ static bool is_symmetric(const brg_convolution *c) {
 
 /* The model's blur on the periodic grid. */
 static brg_status blur_on_grid(spectral *s, brg_arena *arena, const brg_operator **op) {
-    const brg_convolution *c = s->base.model->op->convolution;
     brg_pool *pool = s->base.run->pool;
-    const brg_kernel kernel = {.rows = c->y.taps,
-                               .cols = c->x.taps,
-                               .depth = c->z.taps,
-                               .origin_row = c->y.origin,
-                               .origin_col = c->x.origin,
-                               .origin_plane = c->z.origin,
-                               .values = c->kernel};
+    const brg_kernel kernel = brg_kernel_of(s->base.model->op->convolution);
     BRG_TRY(brg_blur_new(arena, pool, s->grid, kernel, BRG_BOUNDARY_PERIODIC, op));
     if (!(*op)->circulant) {
         return brg_fourier_new(arena, pool, s->grid, &s->fourier);

@@ -111,20 +111,16 @@ static brg_status whiten(const brg_job *job, brg_geometry *geometry, brg_arena *
     const size_t rank = o.covariance.rank;
     const double sigma = brg_percentile(o.covariance.scales, o.count, 0.5);
     double *matrix = BRG_NEW(scratch, double, (rank * pixels));
-    uint32_t *places = BRG_NEW(scratch, uint32_t, brg_max(rank, pixels));
     double *data = BRG_NEW(arena, double, 2 * rank);
     BRG_TRY(brg_arena_status(scratch));
     BRG_TRY(brg_arena_status(arena));
     BRG_TRY(multiply(geometry, &o, whitener, sigma, scratch, noise, matrix, data));
     brg_fill(data + rank, rank, 1);
     *noise = (brg_noise){data, data + rank, 1 / (sigma * sigma), rank, NULL};
-    for (size_t i = 0; i < brg_max(rank, pixels); i++) {
-        places[i] = (uint32_t)i;
-    }
     geometry->data = brg_layout_of_image(1, &rank);
     geometry->lattice = BRG_DENSE_LATTICE;
-    BRG_TRY(brg_dense_operator_new(arena, run->pool, matrix, (brg_matrix_side){op->input, places},
-                                   (brg_matrix_side){geometry->data.grid, places}, &geometry->op));
+    BRG_TRY(brg_dense_operator_new(arena, run->pool, matrix, (brg_matrix_side){op->input, NULL},
+                                   (brg_matrix_side){geometry->data.grid, NULL}, &geometry->op));
     ((brg_operator *)geometry->op)->frame = op->frame;
     return brg_geometry_summarise(geometry, arena,
                                   json_pack("{s:I}", "covariance_rank", (json_int_t)rank));

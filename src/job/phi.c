@@ -92,7 +92,7 @@ static brg_status evaluate(const brg_phi *phi, brg_part part, const double *imag
         BRG_TRY(brg_evaluate_prior(phi->evaluator, phi->x, &prior, gradient ? phi->term : NULL));
         add_term(phi);
     }
-    *value = model->noise.precision * misfit / 2 + model->lambda * prior;
+    *value = brg_model_phi(model, misfit, prior);
     for (size_t i = 0; part == BRG_PART_ALL && i < phi->count; i++) {
         *value = image[i] < model->lower || image[i] > model->upper ? INFINITY : *value;
     }

@@ -38,7 +38,7 @@ brg_status brg_check_positions(const brg_job *job, const brg_problem *problem) {
     }
     BRG_TRY(check_values(job));
     const brg_operator *op = problem->model.op;
-    const size_t columns = brg_grid_count((op->instant ? op->instant : op)->input);
+    const size_t columns = brg_grid_count(brg_instant_of(op)->input);
     const size_t sources = brg_source_count(job);
     const brg_label label = brg_job_label(job, BRG_OPT_POSITIONS);
     if (columns % sources != 0) {

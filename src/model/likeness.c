@@ -94,13 +94,6 @@ static brg_status filter(const brg_denoiser *self, const double *image, double *
     return by_spans(filter_span, (task){l, image, output});
 }
 
-/* Half of I - W, whose eigenvalues are at most 2. */
-static double spectrum(const brg_operator *self, double laplacian) {
-    (void)self;
-    (void)laplacian;
-    return 1;
-}
-
 static size_t column(const brg_operator *self, size_t index, brg_entry *entries) {
     const brg_likeness *l = (const brg_likeness *)self;
     const size_t n = brg_grid_count(self->input);
@@ -146,14 +139,15 @@ brg_status brg_likeness_new(brg_arena *arena, brg_pool *pool, brg_grid grid,
         return BRG_FAIL(BRG_INVALID, "non-local means takes at most %zu unknowns",
                         BRG_MAX_VALUES / brg_max(l->offset_count, 1));
     }
-    l->transform = (brg_operator){.input = grid,
-                                  .output = output,
-                                  .frame = brg_whole_volume(grid),
-                                  .forward = forward,
-                                  .adjoint = adjoint,
-                                  .spectrum = spectrum,
-                                  .column = column,
-                                  .column_capacity = 2 * brg_max(l->offset_count, 1)};
+    l->transform =
+        (brg_operator){.input = grid,
+                       .output = output,
+                       .frame = brg_whole_volume(grid),
+                       .forward = forward,
+                       .adjoint = adjoint,
+                       .spectrum = brg_unit_spectrum, /* I - W is at most 2, and is halved */
+                       .column = column,
+                       .column_capacity = 2 * brg_max(l->offset_count, 1)};
     l->denoiser = (brg_denoiser){filter, grid};
     l->pool = pool;
     l->factors = BRG_NEW(arena, float, brg_grid_count(output));

@@ -2,6 +2,7 @@
 #include "model/model.h"
 
 #include "core/spans.h"
+#include "kernels/proximal.h"
 #include "operators/vectors.h"
 
 #include <math.h>
@@ -23,6 +24,28 @@ brg_data_run brg_model_data_run(const brg_model *model, size_t start, size_t cou
     const brg_noise *noise = &model->noise;
     return (brg_data_run){noise->data + start, noise->weights + start, noise->precision, count,
                           noise->background ? noise->background + start : NULL};
+}
+
+typedef struct clamping {
+    brg_box box;
+    const double *from;
+    double *to;
+} clamping;
+
+static double clamp_span(const void *context, size_t start, size_t count, size_t worker) {
+    (void)worker;
+    const clamping *c = context;
+    for (size_t i = start; i < start + count; i++) {
+        c->to[i] = brg_clamp(c->from[i], c->box);
+    }
+    return 0;
+}
+
+void brg_clamp_image(const brg_model *model, brg_pool *pool, const double *from, double *to) {
+    const clamping c = {{model->lower, model->upper}, from, to};
+    if (from != to || brg_model_bounded(model)) {
+        brg_run_spans(pool, brg_grid_count(model->op->input), 1, clamp_span, &c);
+    }
 }
 
 struct brg_evaluator {
@@ -103,7 +126,7 @@ brg_status brg_evaluate(brg_evaluator *evaluator, const double *x, double *phi, 
     double misfit;
     double prior;
     BRG_TRY(brg_evaluate_parts(evaluator, x, &misfit, &prior, gradient));
-    *phi = evaluator->model->noise.precision * misfit / 2 + evaluator->model->lambda * prior;
+    *phi = brg_model_phi(evaluator->model, misfit, prior);
     return BRG_OK;
 }
 

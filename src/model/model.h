@@ -50,6 +50,13 @@ static inline bool brg_model_is_smooth(const brg_model *model) {
     return model->lambda == 0 || brg_prior_is_smooth(&model->prior);
 }
 
+static inline double brg_model_phi(const brg_model *model, double misfit, double prior) {
+    return model->noise.precision * misfit / 2 + model->lambda * prior;
+}
+
+/* Brings an image within the bounds, perhaps in place. NaN stays. */
+void brg_clamp_image(const brg_model *model, brg_pool *pool, const double *from, double *to);
+
 /* A part of the data term, as kernels take it. */
 brg_data_run brg_model_data_run(const brg_model *model, size_t start, size_t count);
 

@@ -20,12 +20,6 @@ static brg_status adjoint(const brg_operator *self, const double *output, double
     return gather(((const permutation *)self)->places, brg_grid_count(self->input), output, input);
 }
 
-static double spectrum(const brg_operator *self, double laplacian) {
-    (void)self;
-    (void)laplacian;
-    return 1;
-}
-
 static size_t column(const brg_operator *self, size_t index, brg_entry *entries) {
     *entries = (brg_entry){((const permutation *)self)->places[index], 1};
     return 1;
@@ -50,7 +44,7 @@ brg_status brg_permutation_new(brg_arena *arena, brg_grid image, const uint32_t 
                         .frame = brg_whole_volume(image),
                         .forward = forward,
                         .adjoint = adjoint,
-                        .spectrum = spectrum,
+                        .spectrum = brg_unit_spectrum,
                         .column = column,
                         .column_capacity = 1,
                         .atom = atom},

@@ -10,7 +10,7 @@
 static double besov_weight(const brg_prior_recipe *recipe, size_t level) {
     const brg_grid domain = recipe->domain;
     const double d = fmax((domain.depth > 1) + (domain.rows > 1) + (domain.cols > 1), 1);
-    const size_t longest = brg_max(domain.depth, brg_max(domain.rows, domain.cols));
+    const size_t longest = brg_longest_side(domain);
     const double across = fmax(ldexp((double)longest, -(int)level - 1), 1);
     return pow(pow(across, recipe->smoothness + d / 2 - d / recipe->p) /
                    sqrt((double)brg_volume_size(domain)),
@@ -94,6 +94,16 @@ brg_status brg_prior_new(brg_arena *arena, brg_pool *pool, brg_prior_recipe reci
                          .mean_weight = 1,
                          .rank = brg_grid_count(image)};
     return make_transform(arena, pool, image, prior);
+}
+
+brg_status brg_prior_keep_free_atoms(const brg_prior *prior, const double *image,
+                                     double *coefficients, double *part) {
+    const brg_operator *transform = prior->transform;
+    BRG_TRY(transform->forward(transform, image, coefficients));
+    for (size_t i = 0; i < brg_grid_count(transform->output); i++) {
+        coefficients[i] = prior->weights[i] > 0 ? 0 : coefficients[i];
+    }
+    return transform->adjoint(transform, coefficients, part);
 }
 
 brg_status brg_prior_value(const brg_prior *prior, brg_pool *pool, const double *coefficients,

@@ -86,6 +86,11 @@ brg_status brg_prior_new(brg_arena *arena, brg_pool *pool, brg_prior_recipe reci
 /* Gives the free coarse coefficients of a wavelet prior the same weight as the rest. */
 void brg_prior_penalise_coarse(brg_prior *prior);
 
+/* Projects an image, perhaps in place, onto the atoms that have no weight. `coefficients` is
+ * scratch space. */
+brg_status brg_prior_keep_free_atoms(const brg_prior *prior, const double *image,
+                                     double *coefficients, double *part);
+
 /* The three work on the transform's output, and fail only where a user's callback does. */
 brg_status brg_prior_value(const brg_prior *prior, brg_pool *pool, const double *coefficients,
                            double *value);
@@ -144,6 +149,10 @@ static inline bool brg_prior_is_local(const brg_prior *prior) {
 
 static inline size_t brg_prior_groups(const brg_prior *prior) {
     return brg_grid_count(prior->transform->output) / prior->group_size;
+}
+
+static inline double brg_prior_weight(const brg_prior *prior, size_t group) {
+    return prior->weights ? prior->weights[group] : 1;
 }
 
 static inline size_t brg_prior_sum_of(const brg_prior *prior, size_t group) {

@@ -122,15 +122,9 @@ static bool passes_every_frequency(const brg_circulant *circulant) {
 }
 
 static brg_status keep_free_atoms(const check *c, double *image) {
-    if (!c->coefficients) {
-        return BRG_OK;
-    }
-    const brg_prior *prior = &c->model->prior;
-    BRG_TRY(prior->transform->forward(prior->transform, image, c->coefficients));
-    for (size_t i = 0; i < c->unknowns; i++) {
-        c->coefficients[i] = prior->weights[i] > 0 ? 0 : c->coefficients[i];
-    }
-    return prior->transform->adjoint(prior->transform, c->coefficients, image);
+    return c->coefficients
+               ? brg_prior_keep_free_atoms(&c->model->prior, image, c->coefficients, image)
+               : BRG_OK;
 }
 
 static brg_status apply_normal(const void *context, const double *image, double *result) {

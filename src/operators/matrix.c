@@ -4,6 +4,7 @@
 #include "core/spans.h"
 #include "core/sparse.h"
 #include "kernels/matrix.h"
+#include "operators/vectors.h"
 
 #include <float.h>
 #include <math.h>
@@ -115,10 +116,7 @@ static size_t dense_column(const brg_operator *self, size_t index, brg_entry *en
 }
 
 static brg_status check_scale(const double *values, size_t count) {
-    double largest = 0;
-    for (size_t i = 0; i < count; i++) {
-        largest = fabs(values[i]) > largest ? fabs(values[i]) : largest;
-    }
+    const double largest = brg_largest_size(values, count);
     if (largest == 0) {
         return BRG_FAIL(BRG_INVALID, "the matrix holds only zeros");
     }
@@ -128,6 +126,10 @@ static brg_status check_scale(const double *values, size_t count) {
                           "the matrix's largest value is %g in size, but must be from %g to %g; "
                           "use other units",
                           largest, LEAST_SCALE, GREATEST_SCALE);
+}
+
+static size_t place_of(brg_matrix_side side, size_t index) {
+    return side.places ? side.places[index] : index;
 }
 
 static matrix *new_matrix(brg_arena *arena, brg_pool *pool, brg_grid image, brg_grid data) {
@@ -204,11 +206,12 @@ brg_status brg_sparse_operator_new(brg_arena *arena, brg_pool *pool, const brg_s
         return BRG_OUT_OF_MEMORY(arena);
     }
     for (size_t i = 0; i < given->count; i++) {
-        rows.starts[data.places[given->row[i]] + 2]++;
+        rows.starts[place_of(data, given->row[i]) + 2]++;
     }
     accumulate(&rows, a->data);
     for (size_t i = 0; i < given->count; i++) {
-        append(&rows, data.places[given->row[i]], image.places[given->col[i]], given->values[i]);
+        append(&rows, place_of(data, given->row[i]), place_of(image, given->col[i]),
+               given->values[i]);
     }
     transpose(&rows, a->data, &columns, a->pixels);
     merge(&columns, a->pixels);
@@ -264,7 +267,7 @@ brg_status brg_dense_operator_new(brg_arena *arena, brg_pool *pool, const double
     for (size_t top = 0; top < rows; top += TILE) {
         for (size_t col = 0; col < cols; col++) {
             for (size_t row = top; row < brg_min(top + TILE, rows); row++) {
-                dense[image.places[col] * rows + data.places[row]] = values[row * cols + col];
+                dense[place_of(image, col) * rows + place_of(data, row)] = values[row * cols + col];
             }
         }
     }

@@ -4,7 +4,8 @@
 
 #include "operators/operator.h"
 
-/* The grid on one side of a matrix, and the place in it of each of the matrix's rows or columns. */
+/* The grid on one side of a matrix, and the place in it of each of the matrix's rows or columns, or
+ * NULL if they are in the grid's order. */
 typedef struct brg_matrix_side {
     brg_grid grid;
     const uint32_t *places;

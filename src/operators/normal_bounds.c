@@ -100,11 +100,10 @@ brg_status brg_find_normal_bounds(brg_normal *n, brg_arena *arena, brg_run *run)
     n->bound = BRG_NEW(arena, double, brg_spectrum_count(grid));
     BRG_TRY(brg_arena_status(arena));
     if (n->periodic) {
-        n->largest = 0;
         for (size_t i = 0; i < brg_spectrum_count(grid); i++) {
             n->bound[i] = n->gains[i] * (double)brg_volume_size(grid);
-            n->largest = fmax(n->largest, n->bound[i]);
         }
+        n->largest = brg_largest_size(n->bound, brg_spectrum_count(grid));
         return BRG_OK;
     }
     brg_arena scratch = {0};

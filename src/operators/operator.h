@@ -94,6 +94,18 @@ static inline bool brg_is_identity(const brg_operator *op) {
     return op->convolution && op->atom;
 }
 
+/* Any operator is a series: of one time, unless it offers `instant`. */
+static inline size_t brg_times_of(const brg_operator *op) {
+    return op->instant ? op->input.cols : 1;
+}
+
+static inline const brg_operator *brg_instant_of(const brg_operator *op) {
+    return op->instant ? op->instant : op;
+}
+
+/* The `spectrum` offer of an operator whose norm is at most 1. */
+double brg_unit_spectrum(const brg_operator *op, double laplacian);
+
 /* The `column` offer of an operator that is its `convolution`. */
 size_t brg_convolution_column(const brg_operator *op, size_t index, brg_entry *entries);
 size_t brg_convolution_column_capacity(const brg_convolution *convolution);
@@ -121,6 +133,11 @@ typedef struct brg_kernel {
     const double *values;
     size_t depth, origin_plane;
 } brg_kernel;
+
+static inline brg_kernel brg_kernel_of(const brg_convolution *c) {
+    return (brg_kernel){c->y.taps, c->x.taps, c->y.origin, c->x.origin,
+                        c->kernel, c->z.taps, c->z.origin};
+}
 
 /* Convolution onto the grid `data`. Unless the boundary is unknown, the kernel must be no larger
  * than a volume. Copies the kernel. A single tap needs no FFT, and so gives the identity. */

@@ -1,4 +1,5 @@
 #include "operators/scan.h"
+#include "operators/vectors.h"
 
 #include <math.h>
 #include <string.h>
@@ -31,10 +32,7 @@ typedef struct pass {
 } pass;
 
 static pass new_pass(const projector *p, const double *from, size_t count, double *to) {
-    double largest = 0;
-    for (size_t i = 0; i < count; i++) {
-        largest = fabs(from[i]) > largest ? fabs(from[i]) : largest;
-    }
+    const double largest = brg_largest_size(from, count);
     return (pass){p, from, to, largest > 1e-300 ? ldexp(1, ilogb(largest)) : 1, false};
 }
 

@@ -31,18 +31,14 @@ static size_t column(const brg_operator *self, size_t index, brg_entry *entries)
 
 brg_status brg_series_operator_new(brg_arena *arena, brg_pool *pool, brg_factor matrix,
                                    size_t times, const brg_operator **op) {
-    uint32_t *places = BRG_NEW(arena, uint32_t, brg_max(matrix.rows, matrix.cols));
     series *s = BRG_NEW(arena, series, 1);
     if (!s) {
         return BRG_OUT_OF_MEMORY(arena);
     }
-    for (size_t i = 0; i < brg_max(matrix.rows, matrix.cols); i++) {
-        places[i] = (uint32_t)i;
-    }
     const brg_operator *instant = NULL;
     BRG_TRY(brg_dense_operator_new(arena, pool, matrix.values,
-                                   (brg_matrix_side){{1, 1, matrix.cols, 1}, places},
-                                   (brg_matrix_side){{1, 1, matrix.rows, 1}, places}, &instant));
+                                   (brg_matrix_side){{1, 1, matrix.cols, 1}, NULL},
+                                   (brg_matrix_side){{1, 1, matrix.rows, 1}, NULL}, &instant));
     const brg_grid input = {1, matrix.cols, times, 1};
     *s = (series){{.input = input,
                    .output = {1, matrix.rows, times, 1},

@@ -1,5 +1,11 @@
 #include "operators/spectra.h"
 
+double brg_unit_spectrum(const brg_operator *op, double laplacian) {
+    (void)op;
+    (void)laplacian;
+    return 1;
+}
+
 static void sample_spectrum(const brg_operator *op, brg_grid grid, double *power) {
     const double *steps = op->steps ? op->steps : (const double[]){1, 1, 1};
     const size_t sheet = grid.depth * grid.rows;

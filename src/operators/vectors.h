@@ -4,6 +4,8 @@
 
 #include "core/pool.h"
 
+#include <math.h>
+
 double brg_dot(brg_pool *pool, const double *x, const double *y, size_t count);
 double brg_squared_distance(brg_pool *pool, const double *x, const double *y, size_t count);
 
@@ -19,6 +21,15 @@ static inline void brg_fill(double *values, size_t count, double value) {
     for (size_t i = 0; i < count; i++) {
         values[i] = value;
     }
+}
+
+/* The largest absolute value, ignoring NaN. */
+static inline double brg_largest_size(const double *values, size_t count) {
+    double largest = 0;
+    for (size_t i = 0; i < count; i++) {
+        largest = fabs(values[i]) > largest ? fabs(values[i]) : largest;
+    }
+    return largest;
 }
 
 #endif

@@ -34,12 +34,6 @@ static brg_status adjoint(const brg_operator *self, const double *output, double
     return BRG_OK;
 }
 
-static double spectrum(const brg_operator *self, double laplacian) {
-    (void)self;
-    (void)laplacian;
-    return 1;
-}
-
 static brg_atom atom(const brg_operator *self, size_t index) {
     const wavelet *w = (const wavelet *)self;
     const brg_grid grid = self->input;
@@ -133,7 +127,7 @@ brg_status brg_wavelet_new(brg_arena *arena, brg_pool *pool, brg_grid image, siz
                           .frame = brg_whole_volume(image),
                           .forward = forward,
                           .adjoint = adjoint,
-                          .spectrum = spectrum,
+                          .spectrum = brg_unit_spectrum,
                           .column = column,
                           .atom = atom},
                    .bank = {image, pool, brg_filter_bank_kernels_for(brg_isa_best()),

@@ -13,7 +13,7 @@ enum { BRG_MAX_LEVELS = 32 };
 /* The number of levels that leaves one coarse coefficient. */
 static inline size_t brg_wavelet_depth(brg_grid image) {
     size_t levels = 0;
-    while (brg_max(image.depth, brg_max(image.rows, image.cols)) >> levels > 1) {
+    while (brg_longest_side(image) >> levels > 1) {
         levels++;
     }
     return levels;

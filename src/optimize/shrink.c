@@ -10,7 +10,8 @@ static bool is_plain_denoising(const brg_model *model) {
            brg_model_evenly_observed(model);
 }
 
-bool brg_model_is_separable(const brg_model *model) {
+/* Whether phi is a sum with one term for each coefficient of the prior. */
+static bool is_separable(const brg_model *model) {
     const brg_prior *prior = &model->prior;
     return brg_is_identity(model->op) && brg_prior_in_basis(prior) && prior->outer == 1 &&
            !prior->knees && (brg_is_identity(prior->transform) || is_plain_denoising(model));
@@ -22,7 +23,7 @@ bool brg_has_closed_form(const brg_model *model) {
     if (prior->knees) {
         return false;
     }
-    if (brg_model_is_separable(model)) {
+    if (is_separable(model)) {
         /* Without convexity, only a bound at 0 may be applied afterwards. */
         const bool clamps = convex || (model->upper == INFINITY &&
                                        (model->lower == 0 || model->lower == -INFINITY));
@@ -30,26 +31,6 @@ bool brg_has_closed_form(const brg_model *model) {
     }
     return brg_is_identity(model->op) && prior->transform->atom && (convex || prior->outer == 1) &&
            !(prior->whole && prior->whole->iterates) && is_plain_denoising(model);
-}
-
-typedef struct clamping {
-    brg_box box;
-    const double *from;
-    double *to;
-} clamping;
-
-static double clamp_span(const void *context, size_t start, size_t count, size_t worker) {
-    (void)worker;
-    const clamping *c = context;
-    for (size_t i = start; i < start + count; i++) {
-        c->to[i] = brg_clamp(c->from[i], c->box);
-    }
-    return 0;
-}
-
-void brg_clamp_image(const brg_model *model, brg_pool *pool, const double *from, double *to) {
-    const clamping c = {brg_model_box(model), from, to};
-    brg_run_spans(pool, brg_grid_count(model->op->input), 1, clamp_span, &c);
 }
 
 brg_status brg_shrink_data(const brg_model *model, brg_arena *arena, brg_pool *pool,
@@ -64,7 +45,7 @@ brg_status brg_shrink_data(const brg_model *model, brg_arena *arena, brg_pool *p
     if (!brg_model_evenly_observed(model)) {
         /* A datum that is not observed is 0, and stays so under any weight. */
         for (size_t i = 0; i < count; i++) {
-            const double weight = prior.weights ? prior.weights[i] : 1;
+            const double weight = brg_prior_weight(&prior, i);
             image[i] = noise->weights[i] > 0 ? weight / noise->weights[i] : 0;
         }
         prior.weights = image;

@@ -4,14 +4,9 @@
 
 #include "optimize/splitting.h"
 
-/* Whether phi is a sum with one term for each coefficient of the prior. */
-bool brg_model_is_separable(const brg_model *model);
-
 /* Whether one prox of the data gives the MAP, and that MAP. */
 bool brg_has_closed_form(const brg_model *model);
 brg_status brg_shrink_data(const brg_model *model, brg_arena *arena, brg_pool *pool, double *image);
-
-void brg_clamp_image(const brg_model *model, brg_pool *pool, const double *from, double *to);
 
 /* Fills s->sparse, between a primal step and its dual step, with the image at which the prior's
  * next dual is a subgradient. Its phi is often far nearer the minimum than the probe's. It may

@@ -21,7 +21,7 @@ brg_status brg_lane_transform_new(brg_arena *arena, brg_pool *pool, const brg_pr
                                   const brg_chains *chains, const brg_lane_transform **transform) {
     const brg_grid grid = chains->grid;
     const size_t sides[AXES] = {grid.cols, grid.rows, grid.depth};
-    const size_t longest = brg_max(grid.depth, brg_max(grid.rows, grid.cols));
+    const size_t longest = brg_longest_side(grid);
     const size_t scratch_size = brg_lane_wavelet_scratch(longest) * chains->width;
     const brg_filter_pair filters = brg_daubechies(recipe->moments);
     brg_lane_transform *t = BRG_NEW(arena, brg_lane_transform, 1);

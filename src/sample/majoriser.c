@@ -23,8 +23,8 @@ static brg_status sum_rows(const brg_model *model, brg_arena *arena, brg_pool *p
         negative |= c->kernel[i] < 0;
     }
     if (negative) {
-        const brg_kernel kernel = {c->y.taps, c->x.taps, c->y.origin, c->x.origin,
-                                   sizes,     c->z.taps, c->z.origin};
+        brg_kernel kernel = brg_kernel_of(c);
+        kernel.values = sizes;
         BRG_TRY(brg_blur_new(arena, pool, op->output, kernel, c->boundary, &op));
     }
     brg_fill(sums, brg_grid_count(op->input), 1);
@@ -47,10 +47,7 @@ brg_status brg_find_majoriser(const brg_model *model, brg_run *run, double *shar
     brg_arena arena = {0};
     const brg_status status = sum_rows(model, &arena, run->pool, shares);
     brg_arena_free(&arena);
-    double most = 1e-300;
-    for (size_t i = 0; i < pixels; i++) {
-        most = fmax(most, shares[i]);
-    }
+    const double most = fmax(brg_largest_size(shares, pixels), 1e-300);
     for (size_t i = 0; i < pixels; i++) {
         shares[i] = fmax(shares[i] / most, LEAST_SHARE);
     }

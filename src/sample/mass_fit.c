@@ -27,19 +27,11 @@ static size_t part_size(const brg_mass *m) {
                                      : brg_spectrum_count(brg_fourier_grid(m->fourier));
 }
 
-static double greatest(const double *values, size_t count) {
-    double most = 0;
-    for (size_t i = 0; i < count; i++) {
-        most = fmax(most, values[i]);
-    }
-    return most;
-}
-
 static void set_circulant(brg_mass *m, double curvature) {
     const brg_grid grid = brg_fourier_grid(m->fourier);
     const size_t count = brg_spectrum_count(grid);
     const double size = (double)brg_volume_size(grid);
-    const double least = WEAKEST * greatest(m->data_part, count);
+    const double least = WEAKEST * brg_largest_size(m->data_part, count);
     double variance = 0;
     for (size_t i = 0; i < count; i++) {
         const size_t along_x = i / (grid.depth * grid.rows);
@@ -63,7 +55,7 @@ static brg_status set_curvature(brg_mass *m, double curvature) {
     const bool single =
         w->model->op->single_precision || w->model->prior.transform->single_precision;
     brg_combine(w->run->pool, m->precision, m->data_part, curvature, m->prior_part, m->root, n * n);
-    const double ridge = greatest(m->root, n * n) * (single ? SINGLE_RIDGE : RIDGE);
+    const double ridge = brg_largest_size(m->root, n * n) * (single ? SINGLE_RIDGE : RIDGE);
     for (size_t i = 0; i < n; i++) {
         m->root[i * n + i] += ridge + m->walls[i];
     }
@@ -75,8 +67,7 @@ static brg_status invert_dense(brg_mass *m) {
     for (size_t i = 0; i < n * n; i++) {
         m->inverse[i] = i % (n + 1) == 0;
     }
-    BRG_TRY(brg_dense_solve((brg_factor){m->root, n, n, false}, n, m->inverse));
-    BRG_TRY(brg_dense_solve((brg_factor){m->root, n, n, true}, n, m->inverse));
+    BRG_TRY(brg_dense_solve_twice(n, m->root, n, m->inverse));
     for (size_t i = 0; i < n; i++) {
         m->variances[i] = m->inverse[i * n + i];
     }
@@ -125,8 +116,8 @@ static brg_status fit(brg_mass *m) {
     const brg_walkers *w = m->walkers;
     m->lambda = w->model->lambda;
     m->precision = w->model->noise.precision;
-    const double unit =
-        m->precision * greatest(m->data_part, part_size(m)) / greatest(m->prior_part, part_size(m));
+    const double unit = m->precision * brg_largest_size(m->data_part, part_size(m)) /
+                        brg_largest_size(m->prior_part, part_size(m));
     BRG_TRY(m->form == BRG_MASS_DENSE ? find_walls(m) : BRG_OK);
     double low = WEAKEST;
     double high = STRONGEST;
@@ -260,8 +251,8 @@ brg_status brg_mass_fit(brg_mass *m, brg_arena *arena) {
         return BRG_OK;
     }
     BRG_TRY(find_parts(m, arena));
-    const bool usable = !w->run->interrupted && greatest(m->data_part, part_size(m)) > 0 &&
-                        greatest(m->prior_part, part_size(m)) > 0;
+    const bool usable = !w->run->interrupted && brg_largest_size(m->data_part, part_size(m)) > 0 &&
+                        brg_largest_size(m->prior_part, part_size(m)) > 0;
     double bounces = 0;
     BRG_TRY(usable ? fit(m) : BRG_OK);
     BRG_TRY(usable && m->form == BRG_MASS_CIRCULANT ? bounces_per_leap(m, &bounces) : BRG_OK);

@@ -37,7 +37,7 @@ static brg_status examine(metropolis *m, double size, point *p) {
     double prior = 0;
     BRG_TRY(brg_evaluate_misfit(w->evaluator, p->x, &misfit, m->scratch));
     BRG_TRY(brg_evaluate_prior(w->evaluator, p->x, &prior, NULL));
-    p->phi = w->model->noise.precision * misfit / 2 + w->model->lambda * prior;
+    p->phi = brg_model_phi(w->model, misfit, prior);
     if (isfinite(p->phi)) {
         brg_combine(w->run->pool, 1, p->x, -step, m->scratch, m->scratch, w->unknowns);
         BRG_TRY(brg_moreau_prox(&m->moreau, step, m->scratch, p->slope));

@@ -2,7 +2,6 @@
 
 #include "operators/vectors.h"
 
-#include <math.h>
 #include <string.h>
 
 /* The steps are small against the image's differences, so the first iteration is already close. */
@@ -21,14 +20,6 @@ brg_status brg_moreau_init(brg_moreau *m, brg_arena *arena, const brg_walkers *w
     return brg_squared_norm(transform, w->run, &m->transform_bound);
 }
 
-static void clip(const brg_walkers *w, double *x) {
-    const double lower = w->model->lower;
-    const double upper = w->model->upper;
-    for (size_t i = 0; (isfinite(lower) || isfinite(upper)) && i < w->unknowns; i++) {
-        x[i] = x[i] < lower ? lower : x[i] > upper ? upper : x[i];
-    }
-}
-
 /* Proximal gradient steps on the dual problem, whose variable is kept in the coefficients' unit. */
 brg_status brg_moreau_prox(brg_moreau *m, double step, const double *point, double *nearest) {
     const brg_walkers *w = m->walkers;
@@ -36,7 +27,7 @@ brg_status brg_moreau_prox(brg_moreau *m, double step, const double *point, doub
     const size_t count = brg_grid_count(transform->output);
     brg_pool *pool = w->run->pool;
     memcpy(nearest, point, w->unknowns * sizeof *point);
-    clip(w, nearest);
+    brg_clamp_image(w->model, pool, nearest, nearest);
     for (size_t i = 0; i < m->iterations && w->model->lambda > 0; i++) {
         BRG_TRY(transform->forward(transform, nearest, m->coefficients));
         if (i > 0) {
@@ -47,7 +38,7 @@ brg_status brg_moreau_prox(brg_moreau *m, double step, const double *point, doub
         brg_combine(pool, 1, m->coefficients, -1, m->shrunk, m->dual, count);
         BRG_TRY(transform->adjoint(transform, m->dual, nearest));
         brg_combine(pool, 1, point, -1 / m->transform_bound, nearest, nearest, w->unknowns);
-        clip(w, nearest);
+        brg_clamp_image(w->model, pool, nearest, nearest);
     }
     return BRG_OK;
 }

@@ -99,7 +99,7 @@ static void add_basis(brg_move_plan *plan, brg_arena *arena, const brg_model *mo
 static void add_coarse_moves(brg_move_plan *plan, brg_arena *arena, const brg_gibbs *gibbs) {
     const brg_model *model = gibbs->model;
     const brg_grid grid = model->op->input;
-    const size_t longest = brg_max(grid.depth, brg_max(grid.rows, grid.cols));
+    const size_t longest = brg_longest_side(grid);
     if (brg_model_bounded(model) || !is_conjugate(model) || grid.depth > 1 ||
         gibbs->field.potential.linkage == BRG_LINK_SLICE ||
         !brg_prior_on_differences(&model->prior)) {

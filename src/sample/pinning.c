@@ -29,12 +29,7 @@ static brg_status onto_levels(const brg_operator *self, const double *image, dou
 
 static brg_status onto_free_atoms(const brg_operator *self, const double *image, double *part) {
     const projection *p = (const projection *)self;
-    const brg_operator *transform = p->prior->transform;
-    BRG_TRY(transform->forward(transform, image, p->coefficients));
-    for (size_t i = 0; i < brg_grid_count(self->input); i++) {
-        p->coefficients[i] = p->prior->weights[i] > 0 ? 0 : p->coefficients[i];
-    }
-    return transform->adjoint(transform, p->coefficients, part);
+    return brg_prior_keep_free_atoms(p->prior, image, p->coefficients, part);
 }
 
 static brg_status onto_basis(const brg_operator *self, const double *image, double *part) {

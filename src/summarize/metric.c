@@ -46,7 +46,7 @@ static term term_at(const brg_metric *m, size_t group) {
     const brg_prior *prior = &m->model->prior;
     const size_t groups = brg_prior_groups(prior);
     const double power = prior->potential.power;
-    const double weight = prior->weights ? prior->weights[group] : 1;
+    const double weight = brg_prior_weight(prior, group);
     double square = prior->potential.smoothing * prior->potential.smoothing;
     double dot = 0;
     for (size_t i = group; i < groups * prior->group_size; i += groups) {
