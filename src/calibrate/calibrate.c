@@ -4,7 +4,7 @@
 #include "calibrate/em.h"
 #include "calibrate/restraint.h"
 #include "calibrate/stand_in.h"
-#include "sample/strengths.h"
+#include "model/strengths.h"
 
 #include <math.h>
 

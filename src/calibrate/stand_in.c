@@ -1,8 +1,8 @@
 #include "calibrate/stand_in.h"
 
 #include "calibrate/em.h"
+#include "model/strengths.h"
 #include "optimize/map.h"
-#include "sample/strengths.h"
 
 #include <math.h>
 

@@ -28,7 +28,12 @@ typedef struct brg_random_bits {
 /* Philox4x32-10 of the key. */
 brg_random_bits brg_random_at(brg_random_key key);
 
-/* Strictly between 0 and 1, from two words. */
+/* Strictly between 0 and 1. */
+static inline double brg_unit_interval(uint32_t word) {
+    return (word + 0.5) * 0x1p-32;
+}
+
+/* The same from two words. */
 static inline double brg_fine_uniform(const uint32_t *words) {
     return ((double)((uint64_t)words[0] << 20 | words[1] >> 12) + 0.5) * 0x1p-52;
 }

@@ -8,7 +8,7 @@ double brg_stream_uniform(brg_stream *stream) {
         stream->key.site++;
         stream->left = 4;
     }
-    return (stream->bits.word[--stream->left] + 0.5) * 0x1p-32;
+    return brg_unit_interval(stream->bits.word[--stream->left]);
 }
 
 double brg_stream_normal(brg_stream *stream) {

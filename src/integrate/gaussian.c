@@ -2,7 +2,7 @@
 #include "integrate/factorings.h"
 #include "integrate/sums.h"
 #include "operators/vectors.h"
-#include "sample/noise.h"
+#include "operators/white_noise.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "integrate/marginal.h"
 
-#include "sample/noise.h"
+#include "core/random.h"
 
 #include <stdlib.h>
 

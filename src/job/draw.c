@@ -1,10 +1,10 @@
 /* brg_draw_prior: the posterior of a model without data. */
 #include "job/direct.h"
 #include "job/prior.h"
+#include "model/pinning.h"
 #include "operators/vectors.h"
 #include "sample/driver.h"
 #include "sample/gibbs.h"
-#include "sample/pinning.h"
 
 #include <math.h>
 

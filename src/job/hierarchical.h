@@ -10,7 +10,4 @@
 brg_status brg_read_hyperprior(const brg_job *job, const brg_layout *unknowns, brg_arena *arena,
                                brg_model *model);
 
-/* The default knees, under the model's precision as it is now. */
-brg_status brg_choose_knees(brg_model *model);
-
 #endif

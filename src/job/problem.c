@@ -1,8 +1,8 @@
 #include "job/problem.h"
 
 #include "calibrate/background.h"
+#include "calibrate/knees.h"
 #include "calibrate/operator_error.h"
-#include "job/hierarchical.h"
 #include "job/observations.h"
 #include "job/photons.h"
 #include "job/prior.h"

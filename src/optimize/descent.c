@@ -2,7 +2,7 @@
 
 #include "operators/vectors.h"
 #include "optimize/balance.h"
-#include "optimize/shrink.h"
+#include "optimize/candidates.h"
 
 #include <float.h>
 

@@ -1,6 +1,6 @@
 #include "kernels/gibbs_coarse.h"
 #include "kernels/moments.h"
-#include "sample/columns.h"
+#include "sample/column_store.h"
 #include "sample/move_order.h"
 #include "sample/prior_sums.h"
 #include "sample/whitening.h"
@@ -165,7 +165,7 @@ static void sweep_in_waves(column_gibbs *c) {
     brg_pool_run(pool, c->links ? bundles : 0, link_bundle, c);
     for (wave w = {c, c->plan.stages, 0, 1}; w.stage < end_of_stages(c);
          w.site += w.stage++->patch_count) {
-        const brg_patch *patches = w.stage->patches;
+        const brg_move_patch *patches = w.stage->patches;
         w.first = 0;
         for (size_t end = 1; end <= w.stage->patch_count; end++) {
             if (end == w.stage->patch_count || patches[end].wave != patches[w.first].wave) {

@@ -2,6 +2,7 @@
  * kinks cost only acceptance. */
 #include "operators/vectors.h"
 #include "sample/mass.h"
+#include "sample/tuner.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,6 +3,7 @@
 #include "operators/vectors.h"
 #include "sample/mass.h"
 #include "sample/moreau.h"
+#include "sample/tuner.h"
 
 #include <math.h>
 #include <string.h>

@@ -71,7 +71,7 @@ static brg_status find_patches(brg_stage *stage, brg_arena *arena, const ranked 
     for (size_t i = 0; i < stage->count; i++) {
         stage->patch_count += i == 0 || (order[i].key ^ order[i - 1].key) >> PATCH_SHIFT;
     }
-    stage->patches = BRG_NEW(arena, brg_patch, stage->patch_count);
+    stage->patches = BRG_NEW(arena, brg_move_patch, stage->patch_count);
     BRG_TRY(brg_arena_status(arena));
     for (size_t i = 0, patch = 0; i < stage->count; i++) {
         patch += i > 0 && (order[i].key ^ order[i - 1].key) >> PATCH_SHIFT;

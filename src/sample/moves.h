@@ -8,15 +8,15 @@
 enum { BRG_MAX_STAGES = 40 };
 
 /* The moves from the previous patch's end to this one's. Those of one wave lie together. */
-typedef struct brg_patch {
+typedef struct brg_move_patch {
     size_t end, wave;
-} brg_patch;
+} brg_move_patch;
 
 /* Moves of one kind and size. */
 typedef struct brg_stage {
     brg_move *moves;
     size_t count;
-    brg_patch *patches;
+    brg_move_patch *patches;
     size_t patch_count;
     size_t spacing; /* nonzero for the tents of a coarse grid: see kernels/gibbs_coarse.h */
     /* Each move raises all of a signal past one pixel. Its atom names that pixel but is empty, and

@@ -2,7 +2,7 @@
 #ifndef BRG_SAMPLE_SAMPLER_H
 #define BRG_SAMPLE_SAMPLER_H
 
-#include "sample/strengths.h"
+#include "model/strengths.h"
 #include "summarize/chains.h"
 
 #include <jansson.h>

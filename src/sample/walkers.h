@@ -3,7 +3,7 @@
 #ifndef BRG_SAMPLE_WALKERS_H
 #define BRG_SAMPLE_WALKERS_H
 
-#include "sample/noise.h"
+#include "operators/white_noise.h"
 #include "sample/sampler.h"
 
 /* Hamiltonian Monte Carlo, and its cases of one leap: random-walk Metropolis and Px-MALA. */
@@ -41,27 +41,6 @@ brg_random_key brg_walkers_key(brg_walkers *w);
 
 /* Mirrors a value at the bounds until it is within them. Says whether that turned it round. */
 bool brg_mirror(const brg_model *model, double *value);
-
-/* Steers a step size towards an acceptance rate until the sampler is frozen, and counts after. */
-typedef struct brg_tuner {
-    double target, size;
-    double updates, accepted, proposed;
-} brg_tuner;
-
-/* After moves that had this chance on average. */
-void brg_tune(brg_tuner *tuner, const brg_walkers *w, double chance);
-
-void brg_tuner_visit(brg_tuner *tuner, brg_state *state);
-
-static inline double brg_acceptance(const brg_tuner *tuner) {
-    return tuner->proposed > 0 ? tuner->accepted / tuner->proposed : 0;
-}
-
-/* Of taking a move that changes the total energy by `error`, which may be NaN. A test may be
- * `lenient` over the first steps of the warm-up: far from equilibrium the errors of all pixels add
- * up, and a strict one would pass only tiny steps. */
-double brg_chance(const brg_walkers *w, double error, bool lenient);
-bool brg_happens(brg_walkers *w, double chance);
 
 /* For methods of small moves: enough to outweigh the driver's statistics. */
 static inline size_t brg_iterations_per_step(size_t unknowns) {

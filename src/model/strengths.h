@@ -1,6 +1,6 @@
 /* Rough sizes of a model's two terms, for choosing units, samplers and first guesses. */
-#ifndef BRG_SAMPLE_STRENGTHS_H
-#define BRG_SAMPLE_STRENGTHS_H
+#ifndef BRG_MODEL_STRENGTHS_H
+#define BRG_MODEL_STRENGTHS_H
 
 #include "model/model.h"
 

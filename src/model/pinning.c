@@ -1,4 +1,4 @@
-#include "sample/pinning.h"
+#include "model/pinning.h"
 
 #include "core/dense.h"
 #include "operators/vectors.h"

@@ -1,4 +1,4 @@
-#include "sample/noise.h"
+#include "operators/white_noise.h"
 
 #include "core/spans.h"
 #include "kernels/normals.h"

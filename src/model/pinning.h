@@ -1,7 +1,7 @@
 /* Making a prior proper, so that it can be sampled, by a Gaussian on what it is blind to. That part
  * is then independent of the rest, and taking it away leaves a draw from the prior itself. */
-#ifndef BRG_SAMPLE_PINNING_H
-#define BRG_SAMPLE_PINNING_H
+#ifndef BRG_MODEL_PINNING_H
+#define BRG_MODEL_PINNING_H
 
 #include "core/arena.h"
 #include "model/model.h"

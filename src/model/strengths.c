@@ -1,4 +1,4 @@
-#include "sample/strengths.h"
+#include "model/strengths.h"
 
 #include <math.h>
 
