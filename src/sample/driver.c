@@ -1,24 +1,16 @@
 #include "sample/driver.h"
 
 #include "core/select.h"
+#include "sample/stopping.h"
 #include "state/keeper.h"
 
 #include <math.h>
 #include <string.h>
 
-enum {
-    SETTLING_STEPS = 64, /* what is still unsettled by then is slow, and needs the other pace */
-    LAGGING_STEPS = 20,  /* from this correlation time of the blocks, coarse moves pay */
-    LEAST_BATCH = 8,
-    LEAST_GROUPS = 64, /* batches times chains behind an estimate of the ESS */
-    STEPS_PER_PHI = 4,
-    SELF_CHECK_RETRIES = 2
-};
+enum { STEPS_PER_PHI = 4, SELF_CHECK_RETRIES = 2 };
 
 /* The histograms count in 32 bits. */
 static const double MOST_DRAWS = 4e9;
-
-static const double PHI_ROUNDING = 1e-6;
 
 /* A run this long whose slowest part has not yet given one effective draw per chain would need
  * millions of steps more. */
@@ -34,16 +26,12 @@ static size_t chain_count(const brg_driver *d) {
     return d->sampler->chains.count;
 }
 
-static size_t steps_recorded(const brg_driver *d) {
-    return (size_t)d->monitor.batches.length + d->monitor.open_length;
-}
-
 static brg_status record_phi(brg_driver *d) {
     BRG_TRY(d->sampler->measure(d->sampler, d->energies));
     for (size_t chain = 0; chain < chain_count(d); chain++) {
         d->each_prior[chain] = d->model->lambda * d->energies[chain].prior;
         d->each_lane[chain] =
-            d->model->noise.precision * d->energies[chain].misfit / 2 + d->each_prior[chain];
+            brg_model_phi(d->model, d->energies[chain].misfit, d->energies[chain].prior);
         if (!isfinite(d->each_lane[chain])) {
             return BRG_FAIL(BRG_FAILED, "the sampler overflowed: sigma, lambda and the bounds are "
                                         "too far from the scale of the data");
@@ -69,9 +57,9 @@ static brg_status warm_up(brg_driver *d) {
     for (bool stop = false; !stop && d->warm_up < brg_min(d->warm_up_end, STALLED_STEPS);) {
         const bool level = d->warm_up_end != SIZE_MAX;
         d->sampler->correlation_time = (double)d->warm_up / 4;
-        d->sampler->large_scales_lag |= 2 * d->warm_up >= SETTLING_STEPS && !level;
-        BRG_TRY(d->sampler->step(d->sampler,
-                                 d->warm_up < SETTLING_STEPS ? BRG_PACE_SETTLE : BRG_PACE_SAMPLE));
+        d->sampler->large_scales_lag |= 2 * d->warm_up >= BRG_SETTLING_STEPS && !level;
+        BRG_TRY(d->sampler->step(d->sampler, d->warm_up < BRG_SETTLING_STEPS ? BRG_PACE_SETTLE
+                                                                             : BRG_PACE_SAMPLE));
         if (++d->warm_up % 2 == 0 && !level && !d->run->interrupted) {
             BRG_TRY(record_phi(d));
             measure_spread(d);
@@ -107,7 +95,7 @@ static size_t steps_per_check(const brg_driver *d) {
 /* Turns everything so far into warm-up. */
 static void restart(brg_driver *d) {
     brg_monitor *m = &d->monitor;
-    d->warm_up += steps_recorded(d);
+    d->warm_up += brg_steps_recorded(d);
     brg_monitor_restart(m);
     for (size_t i = 0; i < m->pixels; i++) {
         d->scratch[i] = m->deviations[i];
@@ -126,14 +114,14 @@ static void restart(brg_driver *d) {
     d->next_histogram = 0;
     d->next_check = steps_per_check(d) / 2;
     d->reached = 0;
-    d->batch_length = LEAST_BATCH;
+    d->batch_length = BRG_LEAST_BATCH;
     d->sampling_began = brg_run_seconds(d->run);
     d->steps_by_then = 0;
 }
 
 /* A few more steps, to learn the range that each pixel's histogram should resolve. */
 static brg_status pilot(brg_driver *d) {
-    const size_t steps = brg_divide_up(brg_max(LEAST_GROUPS, d->warm_up / 2), chain_count(d));
+    const size_t steps = brg_divide_up(brg_max(BRG_LEAST_GROUPS, d->warm_up / 2), chain_count(d));
     for (bool stop = false; !stop && d->monitor.open_length < brg_min(steps, BRG_LONGEST_BATCH);) {
         BRG_TRY(d->sampler->step(d->sampler, BRG_PACE_SAMPLE));
         brg_monitor_record(&d->monitor, 0);
@@ -142,11 +130,6 @@ static brg_status pilot(brg_driver *d) {
     restart(d);
     d->stage = BRG_SAMPLING;
     return BRG_OK;
-}
-
-/* A run that has not yet met its goal has at least about this correlation time. */
-static double steps_per_draw(const brg_driver *d) {
-    return (double)(steps_recorded(d) * chain_count(d)) / fmax(d->goal.ess, 400);
 }
 
 /* Of every chain's present state, unless the run is interrupted. */
@@ -163,10 +146,10 @@ static brg_status record_gradients(brg_driver *d) {
 /* The costlier statistics skip more steps as the run grows, since a long run is a correlated one.
  */
 static brg_status record(brg_driver *d) {
-    const size_t step = steps_recorded(d);
+    const size_t step = brg_steps_recorded(d);
     uint32_t weight = 0;
     if (step >= d->next_histogram) {
-        weight = 1 + (uint32_t)(steps_per_draw(d) / 2);
+        weight = 1 + (uint32_t)(brg_steps_per_draw(d) / 2);
         d->next_histogram = step + weight;
     }
     brg_monitor_record(&d->monitor, weight);
@@ -190,45 +173,9 @@ static brg_status record(brg_driver *d) {
     return BRG_OK;
 }
 
-static double correlation_time(const brg_driver *d, double ess) {
-    return (double)(steps_recorded(d) * chain_count(d)) / ess;
-}
-
-static void assess(brg_driver *d) {
-    brg_monitor_close_batch(&d->monitor);
-    const brg_average phi =
-        brg_series_average(&d->phi, 0, brg_series_length(&d->phi), LEAST_GROUPS / 2);
-    /* A huge constant part leaves only float32 rounding to vary, and that says nothing. */
-    const bool resolved = sqrt(phi.variance) > PHI_ROUNDING * phi.mean;
-    d->phi_ess = resolved ? phi.variance / (phi.error * phi.error) : INFINITY;
-    if (resolved && brg_series_has_stuck_chain(&d->phi)) {
-        d->phi_ess = 0;
-    }
-    d->mixing = brg_assess_mixing(&d->monitor, d->scratch);
-    brg_clipped_assess(&d->clipped, d->scratch, &d->mixing);
-    d->sampler->large_scales_lag |=
-        steps_recorded(d) >= SETTLING_STEPS &&
-        correlation_time(d, d->mixing.blocks.of_mean.best) > LAGGING_STEPS;
-    /* Phi is a sum of squares, so it is held to the standard of the variances. */
-    d->reached = fmin(brg_mixing_reached(&d->mixing, chain_count(d)), 4 * d->phi_ess);
-    d->reached = fmin(d->reached, brg_survey_close_batch(&d->survey));
-    if (d->goal.watcher.context) {
-        d->reached = fmin(d->reached, d->goal.watcher.reached(d->goal.watcher.context));
-    }
-}
-
-/* Long enough to grow with the run, but not past where the goal is expected. */
-static size_t next_batch_length(const brg_driver *d) {
-    const double steps = (double)steps_recorded(d);
-    const double longest = steps * fmin(0.5, 2.0 * (double)chain_count(d) / LEAST_GROUPS);
-    const double needed = steps * (1.02 * d->goal.ess / d->reached - 1);
-    const double length = fmax(fmin(needed, longest), longest / 4);
-    return (size_t)fmin(fmax(length, LEAST_BATCH), BRG_LONGEST_BATCH);
-}
-
 static void report_progress(const brg_driver *d) {
     const double total = d->monitor.batches.length * d->goal.ess / d->reached;
-    const double steps = (double)steps_recorded(d);
+    const double steps = (double)brg_steps_recorded(d);
     const double fraction = fmin(steps / total, 0.99);
     const double seconds =
         (brg_run_seconds(d->run) - d->sampling_began) * steps / (steps - d->steps_by_then);
@@ -247,25 +194,11 @@ static brg_status run_batch(brg_driver *d) {
             return BRG_OK;
         }
         BRG_TRY(record(d));
-        d->sampler->correlation_time = fmax(d->sampler->correlation_time, steps_per_draw(d));
+        d->sampler->correlation_time = fmax(d->sampler->correlation_time, brg_steps_per_draw(d));
         report_progress(d);
         stop = brg_keep_or_stop(d->run, d->run->deadline);
     }
     return BRG_OK;
-}
-
-static bool has_enough_draws(const brg_driver *d) {
-    return d->reached >= d->goal.ess && d->monitor.batches.count >= 2 &&
-           d->monitor.batches.count * chain_count(d) >= LEAST_GROUPS &&
-           brg_draws_count(&d->draws) == d->goal.keep;
-}
-
-/* The warm-up can end while a few slow modes are still spreading, too few to show in its sums.
- * They show here, as a correlation time beyond the warm-up's reach. */
-static bool warm_up_was_short(const brg_driver *d) {
-    const double least = fmin(d->mixing.pixels.of_mean.best, d->mixing.blocks.of_mean.best);
-    const double slowest = correlation_time(d, fmin(least, d->mixing.brightest_ess));
-    return (double)d->warm_up < slowest && (double)steps_recorded(d) > slowest;
 }
 
 /* What is left of the start may bias the variances by a small part of their Monte Carlo error;
@@ -281,32 +214,32 @@ static brg_status judge(brg_driver *d, bool ending) {
 static brg_status sample(brg_driver *d) {
     for (;;) {
         BRG_TRY(run_batch(d));
-        if (steps_recorded(d) == 0) {
+        if (brg_steps_recorded(d) == 0) {
             return BRG_OK;
         }
-        assess(d);
+        brg_assess_run(d);
         d->has_results = d->monitor.batches.count >= 2;
-        const bool enough = has_enough_draws(d);
-        d->stalled = steps_recorded(d) >= STALLED_STEPS &&
+        const bool enough = brg_has_enough_draws(d);
+        d->stalled = brg_steps_recorded(d) >= STALLED_STEPS &&
                      d->reached < fmin((double)chain_count(d), d->goal.ess);
         const bool stopped =
             d->stalled || d->run->interrupted ||
             (d->has_results && brg_run_departed(d->run) && brg_run_should_stop(d->run)) ||
-            (double)(steps_recorded(d) * chain_count(d)) > MOST_DRAWS;
+            (double)brg_draws_recorded(d) > MOST_DRAWS;
         BRG_TRY(judge(d, enough || stopped));
         /* An approximate sampler's bias is reported, and no longer run would cure it. */
         d->converged = enough && (d->verdict.passed || (!d->sampler->exact && d->verdict.judged));
         d->self_check_failed = !d->converged && enough && d->verdict.judged && !d->verdict.passed;
         /* A retry should at least double the warm-up, however few draws the goal needs. */
-        const bool retry = d->self_check_failed && steps_recorded(d) >= d->warm_up;
+        const bool retry = d->self_check_failed && brg_steps_recorded(d) >= d->warm_up;
         if (d->converged || stopped || (retry && d->retries == SELF_CHECK_RETRIES)) {
             d->batch_length = 0; /* a resumed run comes straight back to this judgement */
             brg_keep(d->run, BRG_KEEP_END);
             return BRG_OK;
         }
         d->retries += retry;
-        d->batch_length = next_batch_length(d);
-        if (retry || (d->has_results && warm_up_was_short(d))) {
+        d->batch_length = brg_next_batch_length(d);
+        if (retry || (d->has_results && brg_warm_up_was_short(d))) {
             restart(d);
             d->has_results = false;
         }
@@ -316,7 +249,7 @@ static brg_status sample(brg_driver *d) {
 static brg_status run_stages(brg_driver *d) {
     BRG_TRY(brg_driver_recall(d));
     d->sampling_began = brg_run_seconds(d->run);
-    d->steps_by_then = (double)steps_recorded(d);
+    d->steps_by_then = (double)brg_steps_recorded(d);
     d->run->patience = d->run->keeper && !brg_run_departed(d->run) ? PATIENCE_SECONDS : 0;
     BRG_TRY(d->stage == BRG_WARMING_UP ? warm_up(d) : BRG_OK);
     if (d->stage == BRG_PILOTING && d->run->interrupted) {
