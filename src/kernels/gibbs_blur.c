@@ -6,26 +6,29 @@
 
 enum { BLOCK = BRG_FILTER_BLOCK };
 
-/* sums[i] += weight * source[i + step * offset], over the taps */
-INLINE void filter_block(vec sums[BLOCK], const vec *source, brg_taps taps, ptrdiff_t step) {
+/* How far apart a source's values lie for successive taps, and for successive sums. */
+typedef struct pitch {
+    ptrdiff_t tap, sum;
+} pitch;
+
+INLINE void filter_block(vec sums[BLOCK], const vec *source, brg_taps taps, pitch by) {
     for (size_t t = 0; t < taps.count; t++) {
-        const vec *at = source + step * taps.tap[t].offset;
+        const vec *at = source + by.tap * taps.tap[t].offset;
         const vec weight = splat(taps.tap[t].weight);
-        for (size_t i = 0; i < BLOCK; i++) {
-            sums[i] += weight * at[i];
+        for (ptrdiff_t i = 0; i < BLOCK; i++) {
+            sums[i] += weight * at[i * by.sum];
         }
     }
 }
 
 /* Writes whole blocks. */
-INLINE void filter(vec *out, size_t count, bool add, const vec *source, brg_taps taps,
-                   ptrdiff_t step) {
+INLINE void filter(vec *out, size_t count, bool add, const vec *source, brg_taps taps, pitch by) {
     for (size_t start = 0; start < count; start += BLOCK) {
         vec sums[BLOCK];
         for (size_t i = 0; i < BLOCK; i++) {
             sums[i] = add ? out[start + i] : splat(0);
         }
-        filter_block(sums, source + start, taps, step);
+        filter_block(sums, source + (ptrdiff_t)start * by.sum, taps, by);
         for (size_t i = 0; i < BLOCK; i++) {
             out[start + i] = sums[i];
         }
@@ -44,9 +47,9 @@ INLINE patch patch_at(const brg_blur_access *access, size_t index) {
     const size_t row_cell = plan->rows[access->run.row].at[index / access->cols->count].cell;
     const brg_appearance *cols = &access->cols->at[index % access->cols->count];
     const ptrdiff_t top = (ptrdiff_t)row_cell - (ptrdiff_t)plan->kernel_rows + 1;
-    const ptrdiff_t row = (ptrdiff_t)(access->run.plane * plan->data_rows) + top;
     const size_t left = cols->step > 0 ? cols->cell : cols->cell + 1 - cols->count;
-    return (patch){.corner = row * (ptrdiff_t)plan->stride + (ptrdiff_t)left,
+    return (patch){.corner = brg_blur_row_start(plan, access->run.plane, top) +
+                             (ptrdiff_t)(left * plan->step),
                    .count = cols->count,
                    .cols = *cols,
                    .first_row = top < 0 ? (size_t)-top : 0,
@@ -68,13 +71,14 @@ INLINE size_t last_offset(brg_taps taps) {
     return (size_t)taps.tap[taps.count - 1].offset;
 }
 
-static void correlate_patch(const brg_blur_access *access, patch p, vec *cells) {
+/* `step` is the plan's, so that it can be a constant. */
+INLINE void correlate_patch(const brg_blur_access *access, patch p, vec *cells, ptrdiff_t step) {
     const brg_blur_plan *plan = access->plan;
     const vec *corner = (const vec *)access->residual + p.corner;
     if (plan->flat) {
         const size_t start = plan->flat_start[p.first_row];
         const brg_taps taps = {plan->flat + start, plan->flat_start[p.end_row] - start};
-        filter(cells, p.count, false, corner, taps, 1);
+        filter(cells, p.count, false, corner, taps, (pitch){1, step});
         return;
     }
     vec *line = cells + p.count + BLOCK;
@@ -82,13 +86,14 @@ static void correlate_patch(const brg_blur_access *access, patch p, vec *cells) 
         const brg_kernel_term *term = &plan->terms[t];
         const brg_taps down = taps_within(term->down, (ptrdiff_t)p.first_row, (ptrdiff_t)p.end_row);
         filter(line, p.count + last_offset(term->across), false, corner, down,
-               (ptrdiff_t)plan->stride);
-        filter(cells, p.count, t > 0, line, term->across, 1);
+               (pitch){(ptrdiff_t)plan->stride, step});
+        filter(cells, p.count, t > 0, line, term->across, (pitch){1, 1});
     }
 }
 
 /* `cells` has a block of zeros on either side. */
-static void subtract_patch(const brg_blur_access *access, patch p, const vec *cells) {
+INLINE void subtract_patch(const brg_blur_access *access, patch p, const vec *cells,
+                           ptrdiff_t step) {
     const brg_blur_plan *plan = access->plan;
     for (size_t t = 0; t < plan->term_count; t++) {
         const brg_taps across = plan->terms[t].across;
@@ -99,15 +104,15 @@ static void subtract_patch(const brg_blur_access *access, patch p, const vec *ce
             const ptrdiff_t first = (ptrdiff_t)start + 1 - (ptrdiff_t)p.count;
             vec sums[BLOCK] = {0};
             filter_block(sums, cells + start,
-                         taps_within(across, first, (ptrdiff_t)(start + BLOCK)), -1);
+                         taps_within(across, first, (ptrdiff_t)(start + BLOCK)), (pitch){-1, 1});
             for (size_t r = 0; r < down.count; r++) {
-                const ptrdiff_t at =
-                    p.corner + down.tap[r].offset * (ptrdiff_t)plan->stride + (ptrdiff_t)start;
+                const ptrdiff_t at = p.corner + down.tap[r].offset * (ptrdiff_t)plan->stride +
+                                     (ptrdiff_t)start * step;
                 vec *residual = (vec *)access->residual + at;
                 const float *weights = plan->weights + at;
                 const vec factor = splat(down.tap[r].weight);
-                for (size_t i = 0; i < BLOCK; i++) { /* past the end the sums are zero */
-                    residual[i] -= factor * weights[i] * sums[i];
+                for (ptrdiff_t i = 0; i < BLOCK; i++) { /* past the end the sums are zero */
+                    residual[i * step] -= factor * weights[i * step] * sums[i];
                 }
             }
         }
@@ -130,7 +135,11 @@ static void correlate(const brg_blur_access *access, float *force_values) {
     memset(force, 0, access->run.count * sizeof *force);
     for (size_t k = 0; k < patch_count(access); k++) {
         const patch p = patch_at(access, k);
-        correlate_patch(access, p, cells);
+        if (access->plan->step == 1) {
+            correlate_patch(access, p, cells, 1);
+        } else {
+            correlate_patch(access, p, cells, (ptrdiff_t)access->plan->step);
+        }
         for (size_t i = 0; i < p.count; i++) {
             force[pixel_at(&p.cols, i)] += cells[i];
         }
@@ -147,7 +156,11 @@ static void subtract(const brg_blur_access *access, const float *change) {
         for (size_t i = 0; i < p.count; i++) {
             cells[i] = ((const vec *)change)[pixel_at(&p.cols, i)];
         }
-        subtract_patch(access, p, cells);
+        if (access->plan->step == 1) {
+            subtract_patch(access, p, cells, 1);
+        } else {
+            subtract_patch(access, p, cells, (ptrdiff_t)access->plan->step);
+        }
     }
 }
 

@@ -10,9 +10,10 @@
 /* Filters work on this many sites at once, and may read that far past what they need. */
 enum { BRG_FILTER_BLOCK = 8 };
 
-/* Consecutive pixels of one row. */
+/* Consecutive pixels of one row. In a `turned` view, rows and columns have changed places. */
 typedef struct brg_pixel_run {
     size_t plane, row, col, count;
+    bool turned;
 } brg_pixel_run;
 
 typedef struct brg_tap {
@@ -45,7 +46,8 @@ typedef struct brg_appearances {
 /* The residual holds weight * (data - Ax), one vector of chains per datum. Its rows are padded with
  * data of weight 0, so that cell e and tap k meet at column e + k with no edge cases. */
 typedef struct brg_blur_plan {
-    size_t kernel_rows, data_rows, stride;
+    size_t kernel_rows, data_rows;
+    size_t origin, plane_size, stride, step; /* to the first row, and between neighbours */
     const brg_kernel_term *terms;
     size_t term_count;
     /* Where each term is one row of the kernel: all taps in one list, with offsets into the
@@ -56,8 +58,11 @@ typedef struct brg_blur_plan {
     const float *weights;        /* laid out like the residual, one float per datum */
 } brg_blur_plan;
 
-/* A run in one vector of chains. `scratch` needs 2 (count + kernel columns + 2 BRG_FILTER_BLOCK)
- * vectors. */
+static inline size_t brg_blur_scratch(size_t longest_run, size_t kernel_cols) {
+    return 2 * (longest_run + kernel_cols + 2 * (size_t)BRG_FILTER_BLOCK);
+}
+
+/* A run in one vector of chains. `scratch` needs brg_blur_scratch vectors. */
 typedef struct brg_blur_access {
     const brg_blur_plan *plan;
     float *residual;
@@ -66,12 +71,17 @@ typedef struct brg_blur_access {
     float *scratch;
 } brg_blur_access;
 
+/* Where a row of the residual starts, padding included. */
+static inline ptrdiff_t brg_blur_row_start(const brg_blur_plan *plan, size_t plane, ptrdiff_t row) {
+    return (ptrdiff_t)(plan->origin + plane * plan->plane_size) + row * (ptrdiff_t)plan->stride;
+}
+
 typedef struct brg_gibbs_blur_kernels {
     /* force = the run's part of A' residual */
     void (*correlate)(const brg_blur_access *access, float *force);
     /* Accounts for the run's pixels having grown by `change`. */
     void (*subtract)(const brg_blur_access *access, const float *change);
-    /* Zeroes all that `subtract` may touch. */
+    /* Zeroes all that `subtract` may touch, in a view that is not turned. */
     void (*clear)(const brg_blur_access *access);
     /* Adds residual^2 / weight over one row of the residual to each lane's total. */
     void (*add_misfit)(const float *residual, const float *weights, size_t count, double *totals);

@@ -1,49 +1,34 @@
 /* Tiles under a prior on the differences between neighbours. */
 #include "kernels/tile_links.h"
 
-/* One row of a tile, with the differences that hold its pixels. */
+/* One row of a tile. */
 typedef struct tile_row {
     size_t index, first_pixel;
-    brg_pixel_run run;
-    differences own, before[3];
-    ptrdiff_t links; /* where its own start in the workspace's */
+    held_run held;
 } tile_row;
 
 INLINE tile_row tile_row_of(const brg_tile_job *job, const workspace *w, size_t index, int axes) {
-    tile_row row = {.index = index, .run = job->blur.run, .links = (ptrdiff_t)index * w->stride};
-    row.run.row += index;
-    row.first_pixel = first_pixel(&job->field, row.run);
-    row.own = differences_of(&job->field, row.run);
-    for (int k = Y; k < axes; k++) {
-        row.before[k] = differences_of(&job->field, run_before(&job->field, row.run, k));
-    }
-    return row;
+    const brg_pixel_run top = job->blur.run;
+    const brg_pixel_run run = {top.plane, top.row + index, top.col, top.count, false};
+    return (tile_row){index, first_pixel(&job->field, run),
+                      held_run_of(&job->field, run, (ptrdiff_t)index * w->stride, axes)};
 }
 
 /* Turns the data's pull on each pixel of a run into the whole pull, and gives the conditionals'
  * variances and their noise. None of this waits on a neighbour's draw. */
 INLINE void add_prior_pull(const brg_tile_job *job, const workspace *w, const tile_row *row,
                            int axes) {
-    const vec *across = w->after[X] + row->links;
+    const vec *across = w->after[X] + row->held.links;
     const float precision = job->field.precision;
     const float spread = relaxation_for(job->pass.alpha).spread;
     vec *restrict force = w->force;
     vec *restrict variance = w->variance;
     vec *restrict noise = w->normals;
-    vec from_left = row->run.col > 0 ? across[-1] * difference_at(&row->own, X, -1) : splat(0);
-    for (ptrdiff_t j = 0; j < (ptrdiff_t)row->run.count; j++) {
-        const vec from_right = across[j] * difference_at(&row->own, X, j);
-        vec pull = from_right - from_left;
-        vec links = across[j - 1] + across[j];
-        from_left = from_right;
-        for (int k = Y; k < axes; k++) {
-            const vec after = w->after[k][row->links + j];
-            const vec before = w->before[k][row->links + j];
-            pull += after * difference_at(&row->own, k, j) -
-                    before * difference_at(&row->before[k], k, j);
-            links += after + before;
-        }
-        force[j] = precision * force[j] + pull;
+    prior_pull pull = pull_before(w, &row->held);
+    for (ptrdiff_t j = 0; j < (ptrdiff_t)row->held.run.count; j++) {
+        pull = next_pull(w, &row->held, axes, j, pull);
+        const vec links = across[j - 1] + across[j] + pull.crosswise;
+        force[j] = precision * force[j] + pull.force;
         variance[j] =
             1 / (precision * diagonal_at(job, row->index, (size_t)j) + BRG_LEAST_PRECISION + links);
         noise[j] *= spread * vec_sqrt(variance[j]);
@@ -55,7 +40,7 @@ INLINE void draw_run(const brg_tile_job *job, const workspace *w, const tile_row
     const brg_field field = job->field; /* stores to the pixels cannot change a copy */
     const size_t first = row->first_pixel;
     const run_bands bands = bands_of(job, row->index);
-    const vec *links = w->after[X] + row->links;
+    const vec *links = w->after[X] + row->held.links;
     const relaxation relax = relaxation_for(job->pass.alpha);
     vec *change = w->change;
     for (size_t turn = 0; turn < bands.count; turn++) {
@@ -80,28 +65,29 @@ typedef struct slices {
 /* Of the groups that hold a pixel. */
 INLINE void find_slices(const brg_field *field, const workspace *w, const tile_row *row, int axes,
                         ptrdiff_t j, slices *s) {
-    const bool has_before[3] = {row->run.col + (size_t)j > 0, row->run.row > 0,
-                                axes > 2 && row->before[Z].here != row->own.here};
+    const bool has_before[3] = {row->held.run.col + (size_t)j > 0, row->held.run.row > 0,
+                                axes > 2 && row->held.before[Z].here != row->held.own.here};
     s->count = 0;
     for (int k = X; k < axes; k++) {
-        if (!has_difference(&row->own, k, j)) {
+        if (!has_difference(&row->held.own, k, j)) {
             continue;
         }
-        const growth by = {row->own.weight[k],
-                           -row->own.weight[k] * difference_at(&row->own, k, j)};
+        const growth by = {row->held.own.weight[k],
+                           -row->held.own.weight[k] * difference_at(&row->held.own, k, j)};
         if (s->count > 0 && field->group_size > 1) {
             s->by[0] = (growth){s->by[0].a + by.a, s->by[0].b + by.b};
         } else {
             s->by[s->count] = by;
-            s->room[s->count++] = w->after[k] + row->links + j;
+            s->room[s->count++] = w->after[k] + row->held.links + j;
         }
     }
     for (int k = X; k < axes; k++) {
         if (has_before[k]) {
-            const vec difference =
-                k == X ? difference_at(&row->own, X, j - 1) : difference_at(&row->before[k], k, j);
-            s->by[s->count] = (growth){row->own.weight[k], row->own.weight[k] * difference};
-            s->room[s->count++] = w->before[k] + row->links + j;
+            const vec difference = k == X ? difference_at(&row->held.own, X, j - 1)
+                                          : difference_at(&row->held.before[k], k, j);
+            s->by[s->count] =
+                (growth){row->held.own.weight[k], row->held.own.weight[k] * difference};
+            s->room[s->count++] = w->before[k] + row->held.links + j;
         }
     }
 }
@@ -134,7 +120,7 @@ INLINE void update_with(const brg_tile_job *job, int axes) {
     const workspace w = workspace_of(job, axes);
     const brg_linkage linkage = job->field.potential.linkage;
     generator g = generator_at(job->pass.key);
-    if (linkage == BRG_LINK_LAPLACE && !job->field.rates) {
+    if (is_plain_laplace(&job->field)) {
         draw_links(job, &w, true, axes, &g);
     } else {
         draw_links(job, &w, false, axes, &g);
@@ -142,13 +128,13 @@ INLINE void update_with(const brg_tile_job *job, int axes) {
     for (size_t turn = 0; turn < job->rows && !job->pass.interrupted(job->pass.context); turn++) {
         const tile_row row = tile_row_of(job, &w, job->row_order[turn], axes);
         brg_blur_access access = job->blur;
-        access.run = row.run;
+        access.run = row.held.run;
         BLUR.correlate(&access, (float *)w.force);
-        memset(w.change - 1, 0, (row.run.count + 2) * sizeof *w.change);
+        memset(w.change - 1, 0, (row.held.run.count + 2) * sizeof *w.change);
         if (linkage == BRG_LINK_SLICE) {
             slice_run(job, &w, &row, axes, &g);
         } else {
-            random_normals(&g, w.normals, row.run.count);
+            random_normals(&g, w.normals, row.held.run.count);
             add_prior_pull(job, &w, &row, axes);
             if (job->field.lower) {
                 draw_run(job, &w, &row, &g, true);

@@ -14,6 +14,7 @@ enum { X, Y, Z };
 typedef struct differences {
     const vec *here;
     const float *centre[3];
+    size_t group[3];     /* of the first difference along each axis, where each is one */
     ptrdiff_t stride[3]; /* 0 in the last row or plane */
     size_t last;         /* the place of the row's last pixel */
     float weight[3];     /* the squared steps */
@@ -22,15 +23,18 @@ typedef struct differences {
 INLINE differences differences_of(const brg_field *field, brg_pixel_run run) {
     const brg_grid grid = field->grid;
     const size_t first = first_pixel(field, run);
+    const size_t down =
+        run.turned ? run.row + 1 < grid.cols : (run.row + 1 < grid.rows) * grid.cols;
     differences d = {
         .here = (const vec *)field->offsets + first,
-        .stride = {1, run.row + 1 < grid.rows ? (ptrdiff_t)grid.cols : 0,
+        .stride = {(ptrdiff_t)pixel_step(field, run), (ptrdiff_t)down,
                    (run.plane + 1) % grid.depth ? (ptrdiff_t)(grid.rows * grid.cols) : 0},
-        .last = grid.cols - 1 - run.col};
-    for (int k = X; k <= Z; k++) {
-        d.centre[k] =
-            field->centre_coefficients + first + (d.stride[k] ? k * brg_grid_count(grid) : 0);
-        d.weight[k] = field->steps[k] * field->steps[k];
+        .last = (run.turned ? grid.rows : grid.cols) - 1 - run.col};
+    for (size_t k = X; k <= Z; k++) {
+        const size_t axis = run.turned && k < Z ? Y - k : k;
+        d.group[k] = first + (d.stride[k] ? axis * brg_grid_count(grid) : 0);
+        d.centre[k] = field->centre_coefficients + d.group[k];
+        d.weight[k] = field->steps[axis] * field->steps[axis];
     }
     return d;
 }
@@ -40,10 +44,13 @@ INLINE bool has_difference(const differences *d, int axis, ptrdiff_t j) {
 }
 
 INLINE vec difference_at(const differences *d, int axis, ptrdiff_t j) {
+    const ptrdiff_t at = j * d->stride[X];
     if (axis == X) {
-        return d->here[j + has_difference(d, X, j)] - d->here[j] + d->centre[X][j];
+        return d->here[at + (has_difference(d, X, j) ? d->stride[X] : 0)] - d->here[at] +
+               d->centre[X][at];
     }
-    return d->here[j + d->stride[axis]] - d->here[j] + (d->stride[axis] ? d->centre[axis][j] : 0);
+    return d->here[at + d->stride[axis]] - d->here[at] +
+           (d->stride[axis] ? d->centre[axis][at] : 0);
 }
 
 INLINE vec square_at(const differences *d, int axis, ptrdiff_t j) {
@@ -111,12 +118,12 @@ INLINE void draw_run_links(const brg_field *field, brg_pixel_run run, int first,
         }
         generator g = *stream;
         for (ptrdiff_t j = 0; apart && j < count; j++) {
-            const size_t group = (size_t)axis * brg_grid_count(field->grid) + pixel + (size_t)j;
+            const size_t group = d.group[axis] + (size_t)(j * d.stride[X]);
             links[axis][j] = factors[axis] * draw_link(potential_of(field, group),
                                                        square_at(&d, axis, j), normals + j, &g);
         }
         for (ptrdiff_t j = 0; !apart && j < count; j++) {
-            const vec link = draw_link(potential_of(field, pixel + (size_t)j),
+            const vec link = draw_link(potential_of(field, pixel + (size_t)(j * d.stride[X])),
                                        squared_length_at(&d, axes, j), normals + j, &g);
             for (int k = first; k < axes; k++) {
                 links[k][j] = factors[k] * link;
@@ -129,39 +136,97 @@ INLINE void draw_run_links(const brg_field *field, brg_pixel_run run, int first,
     }
 }
 
-/* Links are drawn afresh for each tile, those it shares with its neighbours too, so they need no
- * storage beyond the tile's. */
-INLINE void draw_links(const brg_tile_job *job, const workspace *w, bool laplace, int axes,
-                       generator *g) {
-    brg_field copy = job->field;
-    const brg_field *field = &copy;
-    const brg_pixel_run top = job->blur.run;
-    const size_t left = top.col > 0;
-    if (laplace) { /* as constants, for the loops' sake */
+/* The usual prior as constants, for the loops' sake. */
+INLINE bool is_plain_laplace(const brg_field *field) {
+    return field->potential.linkage == BRG_LINK_LAPLACE && !field->rates;
+}
+
+INLINE brg_field field_for_links(const brg_field *field, bool plain_laplace) {
+    brg_field copy = *field;
+    if (plain_laplace) {
         copy.potential.linkage = BRG_LINK_LAPLACE;
         copy.potential.shape = 0;
         copy.rates = NULL;
     }
+    return copy;
+}
+
+/* Of a run's pixels with those in the plane before. */
+INLINE void draw_front_links(const brg_field *field, brg_pixel_run run, generator *g, vec *normals,
+                             vec *links) {
+    if (run.plane % field->grid.depth > 0) {
+        draw_run_links(field, run_before(field, run, Z), Z, 3, g, normals,
+                       (vec *const[3]){[Z] = links});
+    } else {
+        memset(links, 0, run.count * sizeof(vec));
+    }
+}
+
+/* Links are drawn afresh for each tile, those it shares with its neighbours too, so they need no
+ * storage beyond the tile's. */
+INLINE void draw_links(const brg_tile_job *job, const workspace *w, bool laplace, int axes,
+                       generator *g) {
+    const brg_field copy = field_for_links(&job->field, laplace);
+    const brg_field *field = &copy;
+    const brg_pixel_run top = job->blur.run;
+    const size_t left = top.col > 0;
     if (top.row == 0) {
         memset(w->before[Y], 0, top.count * sizeof(vec));
     }
     for (ptrdiff_t i = top.row > 0 ? -1 : 0; i < (ptrdiff_t)job->rows; i++) {
-        const brg_pixel_run run = {top.plane, top.row + (size_t)i, top.col - left,
-                                   top.count + left};
+        const brg_pixel_run run = {top.plane, top.row + (size_t)i, top.col - left, top.count + left,
+                                   false};
         const ptrdiff_t start = i * w->stride - (ptrdiff_t)left;
         vec *const links[3] = {w->after[X] + start, w->after[Y] + start, w->after[Z] + start};
         w->before[X][i * w->stride] = splat(0);
         draw_run_links(field, run, X, axes, g, w->normals, links);
     }
     for (size_t i = 0; axes > 2 && i < job->rows; i++) {
-        const brg_pixel_run run = {top.plane - 1, top.row + i, top.col, top.count};
-        vec *const links[3] = {[Z] = w->before[Z] + (ptrdiff_t)i * w->stride};
-        if (top.plane % field->grid.depth > 0) {
-            draw_run_links(field, run, Z, axes, g, w->normals, links);
-        } else {
-            memset(links[Z], 0, run.count * sizeof(vec));
-        }
+        const brg_pixel_run run = {top.plane, top.row + i, top.col, top.count, false};
+        draw_front_links(field, run, g, w->normals, w->before[Z] + (ptrdiff_t)i * w->stride);
     }
+}
+
+/* A run, with the differences that hold its pixels. */
+typedef struct held_run {
+    brg_pixel_run run;
+    differences own, before[3];
+    ptrdiff_t links; /* where its own start in the workspace's */
+} held_run;
+
+INLINE held_run held_run_of(const brg_field *field, brg_pixel_run run, ptrdiff_t links, int axes) {
+    held_run held = {.run = run, .own = differences_of(field, run), .links = links};
+    for (int k = Y; k < axes; k++) {
+        held.before[k] = differences_of(field, run_before(field, run, k));
+    }
+    return held;
+}
+
+/* The prior's pull on each pixel of a run in turn, given the links. */
+typedef struct prior_pull {
+    vec force;
+    vec crosswise; /* the sum of its links with other runs */
+    vec from_left; /* for the next */
+} prior_pull;
+
+INLINE prior_pull pull_before(const workspace *w, const held_run *held) {
+    return (prior_pull){.from_left = held->run.col > 0 ? w->after[X][held->links - 1] *
+                                                             difference_at(&held->own, X, -1)
+                                                       : splat(0)};
+}
+
+INLINE prior_pull next_pull(const workspace *w, const held_run *held, int axes, ptrdiff_t j,
+                            prior_pull last) {
+    const vec from_right = w->after[X][held->links + j] * difference_at(&held->own, X, j);
+    prior_pull pull = {.force = from_right - last.from_left, .from_left = from_right};
+    for (int k = Y; k < axes; k++) {
+        const vec after = w->after[k][held->links + j];
+        const vec before = w->before[k][held->links + j];
+        pull.force += after * difference_at(&held->own, k, j) -
+                      before * difference_at(&held->before[k], k, j);
+        pull.crosswise += after + before;
+    }
+    return pull;
 }
 
 #endif

@@ -11,7 +11,12 @@
 extern const brg_tile_prior ON_DIFFERENCES;
 
 INLINE size_t first_pixel(const brg_field *field, brg_pixel_run run) {
-    return (run.plane * field->grid.rows + run.row) * field->grid.cols + run.col;
+    return (run.plane * field->grid.rows + (run.turned ? run.col : run.row)) * field->grid.cols +
+           (run.turned ? run.row : run.col);
+}
+
+INLINE size_t pixel_step(const brg_field *field, brg_pixel_run run) {
+    return run.turned ? field->grid.cols : 1;
 }
 
 typedef struct run_bands {

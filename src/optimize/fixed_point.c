@@ -4,7 +4,6 @@
 
 #include "operators/vectors.h"
 #include "optimize/balance.h"
-#include "optimize/shrink.h"
 
 static const double SPACING = 0.15;
 enum { LEAST_SPACING = 6 };

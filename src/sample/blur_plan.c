@@ -43,8 +43,9 @@ static brg_status split_into_rows(brg_blur_plan *plan, brg_arena *arena,
     for (size_t row = 0; row < rows; row++) {
         const brg_taps across = collect(&next, blur->kernel + row * cols, cols, 1, 1, least);
         for (size_t t = 0; t < across.count; t++) {
-            flat[flat_start[row] + t] = (brg_tap){
-                (int32_t)(row * plan->stride) + across.tap[t].offset, across.tap[t].weight};
+            flat[flat_start[row] + t] =
+                (brg_tap){(int32_t)(row * plan->stride + (size_t)across.tap[t].offset * plan->step),
+                          across.tap[t].weight};
         }
         flat_start[row + 1] = flat_start[row] + across.count;
         if (across.count > 0) {
@@ -131,30 +132,66 @@ brg_appearances brg_appearances_of(const brg_convolution_axis *axis, size_t firs
 }
 
 size_t brg_blur_plan_place(const brg_blur_plan *plan, const brg_convolution *blur, size_t index) {
-    return index / blur->x.data * plan->stride + index % blur->x.data + blur->x.taps - 1;
+    const size_t line = index / blur->x.data;
+    return (size_t)brg_blur_row_start(plan, line / blur->y.data, (ptrdiff_t)(line % blur->y.data)) +
+           index % blur->x.data + blur->x.taps - 1;
 }
 
-brg_status brg_blur_plan_init(brg_blur_plan *plan, brg_arena *arena, const brg_model *model) {
-    const brg_convolution *blur = model->op->convolution;
-    const brg_grid data = model->op->output;
-    /* An odd stride spreads a column of the residual over the sets of the cache. */
-    const size_t stride = (data.cols + 2 * (blur->x.taps - 1) + BRG_FILTER_BLOCK) | 1;
+/* For a plan whose residual is laid out. */
+static brg_status take_kernel(brg_blur_plan *plan, brg_arena *arena, const brg_convolution *blur) {
     brg_appearances *rows = BRG_NEW(arena, brg_appearances, blur->y.pixels);
-    float *weights = BRG_NEW(arena, float, (data.planes * data.rows * stride));
     BRG_TRY(brg_arena_status(arena));
-    *plan = (brg_blur_plan){.kernel_rows = blur->y.taps,
-                            .data_rows = data.rows,
-                            .stride = stride,
-                            .rows = rows,
-                            .weights = weights};
     for (size_t row = 0; row < blur->y.pixels; row++) {
         rows[row] = brg_appearances_of(&blur->y, row, 1);
     }
-    for (size_t i = 0; i < brg_grid_count(data); i++) {
-        weights[brg_blur_plan_place(plan, blur, i)] = (float)model->noise.weights[i];
-    }
+    plan->rows = rows;
+    plan->kernel_rows = blur->y.taps;
+    plan->data_rows = blur->y.data;
     const size_t taps = blur->y.taps * blur->x.taps;
     const double negligible = NEGLIGIBLE * absolute_sum(blur->kernel, taps);
     BRG_TRY(split_into_rows(plan, arena, blur, negligible / (double)taps));
     return try_separable_terms(plan, arena, blur, negligible);
+}
+
+static size_t padded_length(const brg_convolution_axis *axis) {
+    return axis->data + 2 * (axis->taps - 1) + BRG_FILTER_BLOCK;
+}
+
+brg_status brg_blur_plan_init(brg_blur_plan *plan, brg_arena *arena, const brg_model *model,
+                              bool both_ways) {
+    const brg_convolution *blur = model->op->convolution;
+    const brg_grid data = model->op->output;
+    /* An odd stride spreads a column of the residual over the sets of the cache. */
+    const size_t stride = padded_length(&blur->x) | 1;
+    const bool has_columns = both_ways && blur->y.pixels > 1;
+    *plan =
+        (brg_blur_plan){.origin = has_columns ? (blur->y.taps - 1) * stride : 0,
+                        .plane_size = (has_columns ? padded_length(&blur->y) : data.rows) * stride,
+                        .stride = stride,
+                        .step = 1};
+    float *weights = BRG_NEW(arena, float, (data.planes * plan->plane_size));
+    BRG_TRY(brg_arena_status(arena));
+    for (size_t start = 0; start < brg_grid_count(data); start += data.cols) {
+        float *row = weights + brg_blur_plan_place(plan, blur, start);
+        for (size_t i = 0; i < data.cols; i++) {
+            row[i] = (float)model->noise.weights[start + i];
+        }
+    }
+    plan->weights = weights;
+    return take_kernel(plan, arena, blur);
+}
+
+brg_status brg_blur_plan_turn(brg_blur_plan *plan, brg_convolution *blur, brg_arena *arena) {
+    double *kernel = BRG_NEW(arena, double, brg_tap_count(blur));
+    BRG_TRY(brg_arena_status(arena));
+    for (size_t i = 0; i < brg_tap_count(blur); i++) {
+        kernel[i % blur->x.taps * blur->y.taps + i / blur->x.taps] = blur->kernel[i];
+    }
+    *plan = (brg_blur_plan){.origin = blur->x.taps - 1,
+                            .plane_size = plan->plane_size,
+                            .stride = 1,
+                            .step = plan->stride,
+                            .weights = plan->weights};
+    *blur = (brg_convolution){blur->z, blur->x, blur->y, kernel, blur->boundary};
+    return take_kernel(plan, arena, blur);
 }

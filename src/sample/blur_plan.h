@@ -5,7 +5,13 @@
 #include "kernels/gibbs_blur.h"
 #include "model/model.h"
 
-brg_status brg_blur_plan_init(brg_blur_plan *plan, brg_arena *arena, const brg_model *model);
+/* `both_ways` pads the residual's columns too. */
+brg_status brg_blur_plan_init(brg_blur_plan *plan, brg_arena *arena, const brg_model *model,
+                              bool both_ways);
+
+/* Exchanges the rows and columns of such a plan and of its convolution. The residual is the same.
+ */
+brg_status brg_blur_plan_turn(brg_blur_plan *plan, brg_convolution *blur, brg_arena *arena);
 
 /* Where datum `index` lies in the padded residual. */
 size_t brg_blur_plan_place(const brg_blur_plan *plan, const brg_convolution *blur, size_t index);

@@ -6,12 +6,14 @@
 /* Float32 residuals drift by about 1e-4 sigma in this many sweeps. */
 enum { SWEEPS_PER_REFRESH = 1024 };
 
+static const float SETTLING_ALPHA = -0.4F;
+
 /* Over-relaxation can be strong, because redrawing the prior's precisions keeps phi mixing. Slow
  * problems want it stronger still; what it costs the variances, about 1 / (1 + alpha) sweeps, then
  * stays within twice the correlation time of the means. */
-static float alpha_for(brg_pace pace, double correlation_time) {
-    return pace == BRG_PACE_SETTLE ? -0.4F
-                                   : (float)(0.5 / fmin(fmax(correlation_time, 5), 500) - 1);
+float brg_sampling_alpha(const brg_sampler *sampler, size_t sweeps_per_step) {
+    const double memory = fmin(fmax(sampler->correlation_time, 5), 500);
+    return (float)(0.5 / (memory * (double)sweeps_per_step) - 1);
 }
 
 static void follow_model(brg_gibbs *g) {
@@ -24,7 +26,9 @@ static void follow_model(brg_gibbs *g) {
 
 bool brg_gibbs_begin_sweep(brg_gibbs *g, brg_pace pace) {
     follow_model(g);
-    g->alpha = g->borrowed ? g->alpha : alpha_for(pace, g->base.correlation_time);
+    if (!g->borrowed) {
+        g->alpha = pace == BRG_PACE_SETTLE ? SETTLING_ALPHA : brg_sampling_alpha(&g->base, 1);
+    }
     g->afresh = g->stale || g->sweeps == 0;
     g->stale = false;
     return g->sweeps++ % SWEEPS_PER_REFRESH == 0 || g->afresh;
@@ -142,7 +146,7 @@ void brg_gibbs_fill_rates(const brg_gibbs *g, const double *slopes, float *rates
     double weight = 1;
     double rate = 1;
     for (size_t group = 0; group < g->field.groups; group++) {
-        const double next = (prior->weights ? prior->weights[group] : 1) *
+        const double next = brg_prior_weight(prior, group) *
                             (prior->knees ? g->strengths.knee / prior->knees[group] : 1) *
                             (slopes ? slopes[brg_prior_sum_of(prior, group)] : 1);
         rate = next == weight ? rate : pow(next, 1 / prior->potential.power);
@@ -164,27 +168,19 @@ brg_status brg_gibbs_init(brg_gibbs *g, brg_arena *arena, const brg_sampler_star
                              ? start->scale
                              : fmin(1 / (data_rate + brg_prior_rate(model, &strengths)),
                                     model->upper - model->lower);
-    *g = (brg_gibbs){.base = {.exact = true,
-                              .chains = {.grid = model->op->input,
-                                         .frame = model->op->frame,
-                                         .count = start->chains,
-                                         .widest = widest,
-                                         .centre = start->centre,
-                                         .scale = scale,
-                                         .lower = model->lower,
-                                         .upper = model->upper},
-                              .adopt = brg_gibbs_adopt},
-                     .model = model,
-                     .run = start->run,
-                     .strengths = strengths,
-                     .seed = start->seed,
-                     .common_seed = start->first_chain > 0 ? start->common_seed : start->seed,
-                     .first_chain = start->first_chain,
-                     .field = {.grid = model->op->input,
-                               .groups = brg_prior_groups(&model->prior),
-                               .group_size = model->prior.group_size},
-                     .data_unit =
-                         noise->background ? 1 / sqrt(noise->precision) : scale * strengths.gain};
+    *g = (brg_gibbs){
+        .base = {.exact = true, .chains = brg_chains_for(start, scale), .adopt = brg_gibbs_adopt},
+        .model = model,
+        .run = start->run,
+        .strengths = strengths,
+        .seed = start->seed,
+        .common_seed = start->first_chain > 0 ? start->common_seed : start->seed,
+        .first_chain = start->first_chain,
+        .field = {.grid = model->op->input,
+                  .groups = brg_prior_groups(&model->prior),
+                  .group_size = model->prior.group_size},
+        .data_unit = noise->background ? 1 / sqrt(noise->precision) : scale * strengths.gain};
+    g->base.chains.widest = widest;
     describe_prior(g, start->method);
     BRG_TRY(brg_chains_allocate(&g->base.chains, arena));
     if (brg_model_bounded(model)) {

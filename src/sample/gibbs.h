@@ -21,6 +21,10 @@ typedef brg_status brg_gibbs_form(brg_arena *arena, const brg_sampler_start *sta
 brg_gibbs_form brg_tile_gibbs_new;
 bool brg_suits_tiles(const brg_model *model);
 
+/* For the same, where the links are precisions and there are no bounds: whole rows and columns. */
+brg_gibbs_form brg_line_gibbs_new;
+bool brg_suits_lines(const brg_model *model, brg_method method);
+
 /* For any operator and transform that offer columns: along pixels, blocks or the prior's basis. */
 brg_gibbs_form brg_column_gibbs_new;
 
@@ -66,6 +70,9 @@ brg_status brg_gibbs_init(brg_gibbs *gibbs, brg_arena *arena, const brg_sampler_
 /* Writes what the field's `rates` should be, with each of the prior's sums scaled by its entry of
  * `slopes` unless that is NULL. */
 void brg_gibbs_fill_rates(const brg_gibbs *gibbs, const double *slopes, float *rates);
+
+/* The over-relaxation of each sweep at the pace of sampling. */
+float brg_sampling_alpha(const brg_sampler *sampler, size_t sweeps_per_step);
 
 /* Counts a sweep and chooses its over-relaxation. True if the state should first be recomputed from
  * the chains: before the first sweep, and whenever rounding errors have had time to gather. */

@@ -1,4 +1,5 @@
 /* The fixed rule that picks a form of Gibbs sampling. */
+#include "sample/blur_mixing.h"
 #include "sample/split.h"
 
 #include <math.h>
@@ -59,11 +60,46 @@ static bool splitting_pays(const brg_model *model, const brg_strengths *strength
     return product * fmax(1, brg_split_leaps(model, strengths, 1) / 4) < direct;
 }
 
-static brg_gibbs_form *choose_form(const brg_sampler_start *start, const brg_strengths *strengths) {
+/* Pixel sweeps give about twice the ESS of means in the course of reaching the same goal, since
+ * they are over-relaxed in a fixed order. */
+static const double FAVOUR_FOR_PIXELS = 2;
+
+static double sweeps_needed(double correlation_time) {
+    return 20 + 35 * correlation_time;
+}
+
+/* Where all three forms apply: by the cost of a whole run, in the same units. */
+static brg_status choose_by_mixing(const brg_sampler_start *start, const brg_strengths *strengths,
+                                   brg_gibbs_form **form) {
+    const brg_model *model = start->model;
+    const brg_convolution *blur = model->op->convolution;
+    brg_blur_mixing mixing;
+    BRG_TRY(brg_predict_mixing(model, strengths, &mixing));
+    const double sweep = tile_cost(blur, strengths);
+    const double factoring = (pow((double)blur->x.taps, 2) + pow((double)blur->y.taps, 2)) / 200;
+    const double pixels = sweep * sweeps_needed(mixing.by_pixels);
+    const double lines = (1.3 * sweep + factoring) * sweeps_needed(mixing.by_lines);
+    const double split = start->method == BRG_METHOD_AUTO
+                             ? 50 * (brg_prior_on_pixels(&model->prior) ? 2 : 1) *
+                                   brg_split_leaps(model, strengths, 1) * sqrt(mixing.by_pixels)
+                             : INFINITY;
+    *form = lines < fmin(pixels / FAVOUR_FOR_PIXELS, split) ? brg_line_gibbs_new
+            : split < pixels                                ? brg_split_gibbs_new
+                                                            : brg_tile_gibbs_new;
+    return BRG_OK;
+}
+
+static bool is_stiff(const brg_sampler_start *start, const brg_strengths *strengths) {
     const brg_model *model = start->model;
     const double stiffness = brg_prior_rate(model, strengths) / brg_data_rate(model, strengths);
-    const bool stiff = start->moves == BRG_MOVES_ALL && brg_prior_on_differences(&model->prior) &&
-                       stiffness > STIFFEST_FOR_TILES && strengths->entries <= LONGEST_COLUMN;
+    return start->moves == BRG_MOVES_ALL && brg_prior_on_differences(&model->prior) &&
+           stiffness > STIFFEST_FOR_TILES && strengths->entries <= LONGEST_COLUMN;
+}
+
+static brg_gibbs_form *choose_by_sweep(const brg_sampler_start *start,
+                                       const brg_strengths *strengths) {
+    const brg_model *model = start->model;
+    const bool stiff = is_stiff(start, strengths);
     const bool tiles = brg_suits_tiles(model) && !stiff;
     if (start->method == BRG_METHOD_SPLIT || !model->op->column ||
         (start->method == BRG_METHOD_AUTO && model->op->normal) ||
@@ -75,7 +111,13 @@ static brg_gibbs_form *choose_form(const brg_sampler_start *start, const brg_str
 }
 
 brg_status brg_gibbs_new(brg_arena *arena, const brg_sampler_start *start, brg_sampler **sampler) {
+    const brg_model *model = start->model;
     brg_strengths strengths;
-    BRG_TRY(brg_find_strengths(start->model, &strengths));
-    return choose_form(start, &strengths)(arena, start, sampler);
+    BRG_TRY(brg_find_strengths(model, &strengths));
+    brg_gibbs_form *form = choose_by_sweep(start, &strengths);
+    if (brg_suits_lines(model, start->method) && model->op->circulant && model->lambda > 0 &&
+        !is_stiff(start, &strengths)) {
+        BRG_TRY(choose_by_mixing(start, &strengths, &form));
+    }
+    return form(arena, start, sampler);
 }

@@ -29,12 +29,20 @@ const brg_tiling *brg_residuals_tiling(const brg_residuals *r) {
     return &r->tiling;
 }
 
+const brg_blur_plan *brg_residuals_plan(const brg_residuals *r) {
+    return &r->plan;
+}
+
+float *brg_residuals_of(const brg_residuals *r, size_t bundle) {
+    return r->values + bundle * r->count * r->chains->width;
+}
+
 brg_blur_access brg_residuals_access(const brg_residuals *r, brg_tile tile, size_t bundle,
                                      size_t worker) {
     return (brg_blur_access){
         .plan = &r->plan,
-        .residual = r->values + bundle * r->count * r->chains->width,
-        .run = {tile.plane, tile.window.top, tile.window.left, tile.window.cols},
+        .residual = brg_residuals_of(r, bundle),
+        .run = {tile.plane, tile.window.top, tile.window.left, tile.window.cols, false},
         .cols = &r->cols[tile.tile_col],
         .scratch = r->scratch + worker * r->scratch_size};
 }
@@ -191,22 +199,22 @@ static size_t coupling_reach(const brg_residuals *r, const brg_convolution *blur
 }
 
 brg_status brg_residuals_new(brg_arena *arena, brg_run *run, const brg_model *model,
-                             const brg_chains *chains, brg_residuals **residuals) {
+                             const brg_chains *chains, bool both_ways, brg_residuals **residuals) {
     const brg_convolution *blur = model->op->convolution;
     brg_residuals *r = *residuals = BRG_NEW(arena, brg_residuals, 1);
     BRG_TRY(brg_arena_status(arena));
-    BRG_TRY(brg_blur_plan_init(&r->plan, arena, model));
+    BRG_TRY(brg_blur_plan_init(&r->plan, arena, model, both_ways));
     r->run = run;
     r->chains = chains;
     r->kernels = brg_gibbs_blur_kernels_for(chains->isa);
     r->tiling = brg_tiling_for(chains->grid, blur->y.taps - 1, blur->x.taps - 1 + BRG_FILTER_BLOCK);
-    r->count = chains->grid.planes * r->plan.data_rows * r->plan.stride;
+    r->count = chains->grid.planes * r->plan.plane_size;
 
     const size_t width = chains->width;
     const brg_window largest = brg_largest_tile(&r->tiling);
     r->reach = brg_min(coupling_reach(r, blur), largest.cols - 1);
     const size_t span = 2 * r->reach + 1;
-    r->kernel_scratch = 2 * (largest.cols + blur->x.taps + 2 * (size_t)BRG_FILTER_BLOCK) * width;
+    r->kernel_scratch = brg_blur_scratch(largest.cols, blur->x.taps) * width;
     r->scratch_size = r->kernel_scratch + (2 + brg_divide_up(span, width)) * largest.cols * width;
     r->cols = BRG_NEW(arena, brg_appearances, r->tiling.across);
     r->at_centre = BRG_NEW(arena, float, r->count);

@@ -9,9 +9,13 @@
 
 typedef struct brg_residuals brg_residuals;
 
-/* For a model whose operator offers a convolution. The residuals are unset until refreshed. */
+/* For a model whose operator offers a convolution. The residuals are unset until refreshed.
+ * `both_ways` pads them for runs along columns too. */
 brg_status brg_residuals_new(brg_arena *arena, brg_run *run, const brg_model *model,
-                             const brg_chains *chains, brg_residuals **residuals);
+                             const brg_chains *chains, bool both_ways, brg_residuals **residuals);
+
+const brg_blur_plan *brg_residuals_plan(const brg_residuals *residuals);
+float *brg_residuals_of(const brg_residuals *residuals, size_t bundle);
 
 /* Tiles of one colour share no datum. */
 const brg_tiling *brg_residuals_tiling(const brg_residuals *residuals);

@@ -45,9 +45,8 @@ size_t brg_leaps_per_step(const brg_model *model, const brg_strengths *strengths
 }
 
 float brg_leap_alpha(const brg_sampler *sampler, brg_pace pace, size_t leaps) {
-    const double memory =
-        pace == BRG_PACE_SETTLE ? SETTLING_MEMORY : fmin(fmax(sampler->correlation_time, 5), 500);
-    return (float)(0.5 / (memory * (double)leaps) - 1);
+    return pace == BRG_PACE_SETTLE ? (float)(0.5 / (SETTLING_MEMORY * (double)leaps) - 1)
+                                   : brg_sampling_alpha(sampler, leaps);
 }
 
 static void reflect_row(const void *context, size_t bundle, size_t line, const float *pull) {

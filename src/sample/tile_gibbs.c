@@ -1,5 +1,5 @@
 #include "sample/gibbs.h"
-#include "sample/residuals.h"
+#include "sample/lines.h"
 
 #include <string.h>
 
@@ -7,6 +7,7 @@ typedef struct tile_gibbs {
     brg_gibbs gibbs;
     const brg_tile_prior *prior;
     brg_residuals *residuals;
+    brg_lines *lines; /* NULL where only single pixels move */
     const brg_tiling *tiling;
     uint32_t *row_orders[2], *col_orders[2]; /* for the largest tiles, and those one shorter */
     float *scratch;
@@ -73,11 +74,7 @@ static void choose_order(const tile_gibbs *g, brg_pace pace, uint32_t *order, si
     }
 }
 
-static brg_status step(brg_sampler *sampler, brg_pace pace) {
-    tile_gibbs *g = (tile_gibbs *)sampler;
-    if (brg_gibbs_begin_sweep(&g->gibbs, pace) && (!g->gibbs.borrowed || g->gibbs.afresh)) {
-        brg_residuals_refresh(g->residuals);
-    }
+static void sweep_pixels(tile_gibbs *g, brg_pace pace) {
     const brg_window largest = brg_largest_tile(g->tiling);
     for (size_t shorter = 0; shorter < 2; shorter++) {
         choose_order(g, pace, g->row_orders[shorter], largest.rows - shorter, 0);
@@ -85,6 +82,18 @@ static brg_status step(brg_sampler *sampler, brg_pace pace) {
     }
     for (g->colour = 0; g->colour < BRG_TILE_COLOURS; g->colour++) {
         brg_pool_run(g->gibbs.run->pool, brg_colour_count(g->tiling, g->colour), update_tile, g);
+    }
+}
+
+static brg_status step(brg_sampler *sampler, brg_pace pace) {
+    tile_gibbs *g = (tile_gibbs *)sampler;
+    if (brg_gibbs_begin_sweep(&g->gibbs, pace) && (!g->gibbs.borrowed || g->gibbs.afresh)) {
+        brg_residuals_refresh(g->residuals);
+    }
+    if (g->lines) {
+        brg_lines_sweep(g->lines);
+    } else {
+        sweep_pixels(g, pace);
     }
     return BRG_OK;
 }
@@ -102,7 +111,7 @@ static void measure_tile(void *context, size_t index, size_t worker) {
         brg_residuals_add_misfit(g->residuals, bundle, index, brg_tile_count(g->tiling), totals);
         for (size_t i = 0; i < tile.window.rows; i++) {
             const brg_pixel_run run = {tile.plane, tile.window.top + i, tile.window.left,
-                                       tile.window.cols};
+                                       tile.window.cols, false};
             g->prior->add_prior(&field, run, totals + lanes);
         }
     }
@@ -144,8 +153,8 @@ bool brg_suits_tiles(const brg_model *model) {
            brg_prior_is_local(&model->prior);
 }
 
-brg_status brg_tile_gibbs_new(brg_arena *arena, const brg_sampler_start *start,
-                              brg_sampler **sampler) {
+static brg_status make(brg_arena *arena, const brg_sampler_start *start, bool in_lines,
+                       brg_sampler **sampler) {
     tile_gibbs *g = BRG_NEW(arena, tile_gibbs, 1);
     BRG_TRY(brg_arena_status(arena));
     BRG_TRY(brg_gibbs_init(&g->gibbs, arena, start, 0));
@@ -153,7 +162,7 @@ brg_status brg_tile_gibbs_new(brg_arena *arena, const brg_sampler_start *start,
     (*sampler)->step = step;
     (*sampler)->measure = measure;
     (*sampler)->visit = visit;
-    snprintf((*sampler)->state_name, sizeof(*sampler)->state_name, "tiles1");
+    snprintf((*sampler)->state_name, sizeof(*sampler)->state_name, in_lines ? "lines1" : "tiles1");
     g->gibbs.residual_row = residual_row;
     remove_steps(&g->gibbs.field);
     if (start->model->prior.knees) {
@@ -166,7 +175,8 @@ brg_status brg_tile_gibbs_new(brg_arena *arena, const brg_sampler_start *start,
     const brg_gibbs_tile_kernels *kernels = brg_gibbs_tile_kernels_for(chains->isa);
     g->prior =
         brg_prior_on_pixels(&start->model->prior) ? kernels->on_pixels : kernels->on_differences;
-    BRG_TRY(brg_residuals_new(arena, start->run, start->model, chains, &g->residuals));
+    BRG_TRY(brg_residuals_new(arena, start->run, start->model, chains, in_lines, &g->residuals));
+    BRG_TRY(in_lines ? brg_lines_new(arena, &g->gibbs, g->residuals, &g->lines) : BRG_OK);
     g->tiling = brg_residuals_tiling(g->residuals);
     const size_t tiles = brg_tile_count(g->tiling);
     const brg_window largest = brg_largest_tile(g->tiling);
@@ -180,4 +190,14 @@ brg_status brg_tile_gibbs_new(brg_arena *arena, const brg_sampler_start *start,
     BRG_TRY(brg_arena_status(arena));
     brg_pool_run(start->run->pool, tiles, scatter_tile, g);
     return BRG_OK;
+}
+
+brg_status brg_tile_gibbs_new(brg_arena *arena, const brg_sampler_start *start,
+                              brg_sampler **sampler) {
+    return make(arena, start, false, sampler);
+}
+
+brg_status brg_line_gibbs_new(brg_arena *arena, const brg_sampler_start *start,
+                              brg_sampler **sampler) {
+    return make(arena, start, true, sampler);
 }

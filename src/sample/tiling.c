@@ -8,9 +8,14 @@ static size_t cut(size_t length, size_t wanted, size_t least) {
     return parts < 2 ? 1 : parts - parts % 2;
 }
 
+brg_tiling brg_tiling_of_size(brg_grid grid, brg_window wanted, size_t rows, size_t cols) {
+    return (brg_tiling){grid, cut(grid.rows, wanted.rows, rows), cut(grid.cols, wanted.cols, cols)};
+}
+
 brg_tiling brg_tiling_for(brg_grid grid, size_t rows, size_t cols) {
-    const size_t wanted_cols = TILE_PIXELS / brg_min(grid.rows, TILE_ROWS);
-    return (brg_tiling){grid, cut(grid.rows, TILE_ROWS, rows), cut(grid.cols, wanted_cols, cols)};
+    const brg_window wanted = {.rows = TILE_ROWS,
+                               .cols = TILE_PIXELS / brg_min(grid.rows, TILE_ROWS)};
+    return brg_tiling_of_size(grid, wanted, rows, cols);
 }
 
 size_t brg_tile_count(const brg_tiling *tiling) {

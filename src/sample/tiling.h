@@ -21,6 +21,9 @@ typedef struct brg_tile {
  * the edges of the grid, or in different planes that are not neighbours. */
 brg_tiling brg_tiling_for(brg_grid grid, size_t rows, size_t cols);
 
+/* The same, with tiles of about the wanted rows and columns. */
+brg_tiling brg_tiling_of_size(brg_grid grid, brg_window wanted, size_t rows, size_t cols);
+
 size_t brg_tile_count(const brg_tiling *tiling);
 brg_tile brg_tile_at(const brg_tiling *tiling, size_t index);
 

@@ -59,6 +59,9 @@ static void check_energies(workbench *w) {
         if (brg_prior_is_local(&model.prior)) {
             assert_energies_match(w, stepped(w, brg_tile_gibbs_new, &model, 0, 6), &model);
         }
+        if (brg_suits_lines(&model, BRG_METHOD_AUTO)) {
+            assert_energies_match(w, stepped(w, brg_line_gibbs_new, &model, 0, 6), &model);
+        }
     }
 }
 

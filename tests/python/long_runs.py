@@ -28,6 +28,7 @@ QUESTIONS = {"region": (IMAGE > 10) + 1.0, "exceed": 10, "scales": 4, "edges": T
 
 MODELS = {
     "tiles": BLUR | QUESTIONS,
+    "lines": BLUR | {"sigma": 0.1, "lambda": 0.1, "ess": 100},
     "automatic": {"data": IMAGE, "psf": "box:3", "boundary": "reflect", "ess": 100},
     "bounds": BLUR | {"bounds": "4:16", "chains": 5, "ess": 100},
     "slice": BLUR | {"p": 1.5, "chains": 20, "ess": 100},
