@@ -24,11 +24,11 @@ static void library_normals(generator *stream, vec *values, size_t count) {
 
 static double nanoseconds_each(void (*fill)(generator *, vec *, size_t)) {
     static vec values[VECTORS];
-    void (*volatile opaque)(generator *, vec *, size_t) = fill;
+    void (*volatile called)(generator *, vec *, size_t) = fill;
     generator g = generator_at((brg_random_key){0});
     const clock_t start = clock();
     for (int round = 0; round < ROUNDS; round++) {
-        opaque(&g, values, VECTORS);
+        called(&g, values, VECTORS);
     }
     return (double)(clock() - start) / CLOCKS_PER_SEC * 1e9 / ROUNDS / VECTORS / BRG_WIDTH;
 }

@@ -13,7 +13,7 @@ typedef struct pitch {
 
 INLINE void filter_block(vec sums[BLOCK], const vec *source, brg_taps taps, pitch by) {
     for (size_t t = 0; t < taps.count; t++) {
-        const vec *at = source + by.tap * taps.tap[t].offset;
+        const vec *at = opaque(source + by.tap * taps.tap[t].offset);
         const vec weight = splat(taps.tap[t].weight);
         for (ptrdiff_t i = 0; i < BLOCK; i++) {
             sums[i] += weight * at[i * by.sum];
@@ -108,11 +108,11 @@ INLINE void subtract_patch(const brg_blur_access *access, patch p, const vec *ce
             for (size_t r = 0; r < down.count; r++) {
                 const ptrdiff_t at = p.corner + down.tap[r].offset * (ptrdiff_t)plan->stride +
                                      (ptrdiff_t)start * step;
-                vec *residual = (vec *)access->residual + at;
-                const float *weights = plan->weights + at;
+                vec *residual = opaque((vec *)access->residual + at);
+                const float *weights = opaque(plan->weights + at);
                 const vec factor = splat(down.tap[r].weight);
                 for (ptrdiff_t i = 0; i < BLOCK; i++) { /* past the end the sums are zero */
-                    residual[i * step] -= factor * weights[i * step] * sums[i];
+                    residual[i * step] -= factor * (weights[i * step] * sums[i]);
                 }
             }
         }
@@ -164,6 +164,12 @@ static void subtract(const brg_blur_access *access, const float *change) {
     }
 }
 
+static void prefetch(const brg_blur_access *access) {
+    const patch p = patch_at(access, 0);
+    const size_t row = (p.end_row - 1) * access->plan->stride;
+    prefetch_vectors((const vec *)access->residual + (p.corner + (ptrdiff_t)row), p.count + BLOCK);
+}
+
 static void clear(const brg_blur_access *access) {
     const brg_blur_plan *plan = access->plan;
     size_t reach = 0;
@@ -188,4 +194,4 @@ static void add_misfit(const float *residual, const float *weights, size_t count
     add_lanes(totals, sum);
 }
 
-BRG_DEFINE_KERNELS(brg_gibbs_blur_kernels) = {correlate, subtract, clear, add_misfit};
+BRG_DEFINE_KERNELS(brg_gibbs_blur_kernels) = {correlate, subtract, prefetch, clear, add_misfit};

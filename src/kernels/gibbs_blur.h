@@ -81,6 +81,8 @@ typedef struct brg_gibbs_blur_kernels {
     void (*correlate)(const brg_blur_access *access, float *force);
     /* Accounts for the run's pixels having grown by `change`. */
     void (*subtract)(const brg_blur_access *access, const float *change);
+    /* Fetches the last row of the residual that the run meets, in a view that is not turned. */
+    void (*prefetch)(const brg_blur_access *access);
     /* Zeroes all that `subtract` may touch, in a view that is not turned. */
     void (*clear)(const brg_blur_access *access);
     /* Adds residual^2 / weight over one row of the residual to each lane's total. */

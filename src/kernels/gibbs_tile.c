@@ -54,11 +54,11 @@ static void update(const brg_tile_job *job) {
         random_normals(&g, normals, 2 * count);
         memset(change, 0, count * sizeof *change);
         for (size_t k = 0; k < count; k++) {
-            const size_t j = job->col_order[k];
+            const size_t j = bands.order.places[k];
             const coefficient c = {.value = ((const vec *)field.offsets)[first + j] +
                                             field.centre_coefficients[first + j],
                                    .force =
-                                       field.precision * (force[j] - band_sum(&bands, j, change)),
+                                       field.precision * (force[j] - band_sum(&bands, k, change)),
                                    .precision = field.precision * diagonal_at(job, tile_row, j),
                                    .prior = potential_of(&field, first + j)};
             const vec move = coefficient_move(c, &field, pixel_limits(&field, first + j, bounded),

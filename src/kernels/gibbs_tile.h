@@ -12,13 +12,24 @@ typedef struct brg_bands {
     size_t reach;
 } brg_bands;
 
+typedef struct brg_run_order {
+    size_t count, reach;
+    bool fixed;
+    uint32_t *places, *turns; /* each is the other's inverse */
+    /* From starts[turn] on: the offsets to the places within reach whose turn came earlier. A 0
+     * makes their number even. */
+    size_t *starts;
+    int32_t *earlier;
+} brg_run_order;
+
 typedef struct brg_tile_job {
     brg_field field;
     brg_pass pass;
     brg_blur_access blur; /* its run is the tile's top row */
     size_t rows;
     brg_bands bands;
-    const uint32_t *row_order, *col_order;
+    const uint32_t *row_order;
+    const brg_run_order *col_order;
     float *scratch; /* brg_tile_scratch vectors */
 } brg_tile_job;
 

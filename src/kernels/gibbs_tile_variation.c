@@ -24,14 +24,16 @@ INLINE void add_prior_pull(const brg_tile_job *job, const workspace *w, const ti
     vec *restrict force = w->force;
     vec *restrict variance = w->variance;
     vec *restrict noise = w->normals;
+    const float *diagonal = bands_of(job, row->index).diagonal;
+    const size_t span = 2 * job->bands.reach + 1;
     prior_pull pull = pull_before(w, &row->held);
-    for (ptrdiff_t j = 0; j < (ptrdiff_t)row->held.run.count; j++) {
+    for (ptrdiff_t j = 0; j < (ptrdiff_t)row->held.run.count; j++, diagonal += span) {
         pull = next_pull(w, &row->held, axes, j, pull);
         const vec links = across[j - 1] + across[j] + pull.crosswise;
         force[j] = precision * force[j] + pull.force;
-        variance[j] =
-            1 / (precision * diagonal_at(job, row->index, (size_t)j) + BRG_LEAST_PRECISION + links);
-        noise[j] *= spread * vec_sqrt(variance[j]);
+        const vec total = (precision * *diagonal + BRG_LEAST_PRECISION) + links;
+        variance[j] = 1 / total;
+        noise[j] = spread * noise[j] * vec_sqrt(total) * variance[j];
     }
 }
 
@@ -43,10 +45,11 @@ INLINE void draw_run(const brg_tile_job *job, const workspace *w, const tile_row
     const vec *links = w->after[X] + row->held.links;
     const relaxation relax = relaxation_for(job->pass.alpha);
     vec *change = w->change;
-    for (size_t turn = 0; turn < bands.count; turn++) {
-        const size_t j = job->col_order[turn];
+    for (size_t turn = 0; turn < bands.order.count; turn++) {
+        const size_t j = bands.order.places[turn];
         const vec force = w->force[j] + (links - 1)[j] * (change - 1)[j] +
-                          links[j] * change[j + 1] - field.precision * band_sum(&bands, j, change);
+                          links[j] * change[j + 1] -
+                          field.precision * band_sum(&bands, turn, change);
         conditional c = pixel_limits(&field, first + j, bounded);
         c.variance = w->variance[j];
         c.mean = force * c.variance;
@@ -98,15 +101,15 @@ INLINE void slice_run(const brg_tile_job *job, const workspace *w, const tile_ro
     const bool bounded = field.lower != NULL;
     const run_bands bands = bands_of(job, row->index);
     const relaxation relax = relaxation_for(job->pass.alpha);
-    for (size_t turn = 0; turn < bands.count; turn++) {
-        const size_t j = job->col_order[turn];
+    for (size_t turn = 0; turn < bands.order.count; turn++) {
+        const size_t j = bands.order.places[turn];
         conditional limits = pixel_limits(&field, row->first_pixel + j, bounded);
         slices s;
         find_slices(&field, w, row, axes, (ptrdiff_t)j, &s);
         for (int i = 0; i < s.count; i++) {
             narrow_to_slice(&limits, splat(s.by[i].a), s.by[i].b, *s.room[i]);
         }
-        const vec force = field.precision * (w->force[j] - band_sum(&bands, j, w->change));
+        const vec force = field.precision * (w->force[j] - band_sum(&bands, turn, w->change));
         const vec move = slice_move(
             limits, force, splat(field.precision * diagonal_at(job, row->index, j)), relax, g);
         w->change[j] = move_pixel(&field, row->first_pixel + j, move, bounded);

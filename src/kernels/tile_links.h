@@ -43,14 +43,15 @@ INLINE bool has_difference(const differences *d, int axis, ptrdiff_t j) {
     return axis == X ? j != (ptrdiff_t)d->last : d->stride[axis] != 0;
 }
 
-INLINE vec difference_at(const differences *d, int axis, ptrdiff_t j) {
+/* Where there is no difference, this is finite and means nothing. */
+INLINE vec linked_difference(const differences *d, int axis, ptrdiff_t j) {
     const ptrdiff_t at = j * d->stride[X];
-    if (axis == X) {
-        return d->here[at + (has_difference(d, X, j) ? d->stride[X] : 0)] - d->here[at] +
-               d->centre[X][at];
-    }
-    return d->here[at + d->stride[axis]] - d->here[at] +
-           (d->stride[axis] ? d->centre[axis][at] : 0);
+    const ptrdiff_t next = axis == X && !has_difference(d, X, j) ? 0 : d->stride[axis];
+    return d->here[at + next] - d->here[at] + d->centre[axis][at];
+}
+
+INLINE vec difference_at(const differences *d, int axis, ptrdiff_t j) {
+    return axis == X || d->stride[axis] ? linked_difference(d, axis, j) : splat(0);
 }
 
 INLINE vec square_at(const differences *d, int axis, ptrdiff_t j) {
@@ -162,6 +163,16 @@ INLINE void draw_front_links(const brg_field *field, brg_pixel_run run, generato
     }
 }
 
+/* Drawing links leaves the memory idle, and the rows' scattered order would hide from the processor
+ * what comes next. */
+INLINE void fetch_ahead(const brg_tile_job *job, brg_pixel_run run) {
+    brg_blur_access access = job->blur;
+    access.run.row = run.row;
+    BLUR.prefetch(&access);
+    run.row = brg_min(run.row + 2, job->field.grid.rows - 1);
+    prefetch_vectors((const vec *)job->field.offsets + first_pixel(&job->field, run), run.count);
+}
+
 /* Links are drawn afresh for each tile, those it shares with its neighbours too, so they need no
  * storage beyond the tile's. */
 INLINE void draw_links(const brg_tile_job *job, const workspace *w, bool laplace, int axes,
@@ -179,6 +190,7 @@ INLINE void draw_links(const brg_tile_job *job, const workspace *w, bool laplace
         const ptrdiff_t start = i * w->stride - (ptrdiff_t)left;
         vec *const links[3] = {w->after[X] + start, w->after[Y] + start, w->after[Z] + start};
         w->before[X][i * w->stride] = splat(0);
+        fetch_ahead(job, run);
         draw_run_links(field, run, X, axes, g, w->normals, links);
     }
     for (size_t i = 0; axes > 2 && i < job->rows; i++) {
@@ -222,8 +234,8 @@ INLINE prior_pull next_pull(const workspace *w, const held_run *held, int axes, 
     for (int k = Y; k < axes; k++) {
         const vec after = w->after[k][held->links + j];
         const vec before = w->before[k][held->links + j];
-        pull.force += after * difference_at(&held->own, k, j) -
-                      before * difference_at(&held->before[k], k, j);
+        pull.force += after * linked_difference(&held->own, k, j) -
+                      before * linked_difference(&held->before[k], k, j);
         pull.crosswise += after + before;
     }
     return pull;

@@ -20,12 +20,12 @@ INLINE size_t pixel_step(const brg_field *field, brg_pixel_run run) {
 }
 
 typedef struct run_bands {
-    const float *values;
-    size_t reach, count;
+    const float *diagonal; /* the first pixel's */
+    brg_run_order order;
 } run_bands;
 
 INLINE run_bands bands_of(const brg_tile_job *job, size_t tile_row) {
-    return (run_bands){job->bands.rows[tile_row], job->bands.reach, job->blur.run.count};
+    return (run_bands){job->bands.rows[tile_row] + job->bands.reach, *job->col_order};
 }
 
 INLINE float diagonal_at(const brg_tile_job *job, size_t tile_row, size_t j) {
@@ -33,24 +33,19 @@ INLINE float diagonal_at(const brg_tile_job *job, size_t tile_row, size_t j) {
 }
 
 /* The residual learns of a run's changes only at its end. Until then this is what they take from
- * the data's pull on pixel j. It keeps several sums, since each addition waits for the one before.
- */
-INLINE vec band_sum(const run_bands *bands, size_t j, const vec *changes) {
-    const size_t start = j - brg_min(j, bands->reach);
-    const size_t count = brg_min(j + bands->reach + 1, bands->count) - start;
-    const float *band = bands->values + j * (2 * bands->reach + 1) + (bands->reach + start - j);
-    const vec *change = changes + start;
-    vec sums[4] = {0};
-    size_t k = 0;
-    for (; k + 4 <= count; k += 4) {
-        for (size_t i = 0; i < 4; i++) {
-            sums[i] += band[k + i] * change[k + i];
-        }
+ * the data's pull on the pixel whose turn it is, and whose own change is still 0. */
+INLINE vec band_sum(const run_bands *bands, size_t turn, const vec *changes) {
+    const brg_run_order *order = &bands->order;
+    const size_t j = order->places[turn];
+    const float *band = opaque(bands->diagonal + j * (2 * order->reach + 1));
+    const vec *change = opaque(changes + j);
+    const int32_t *end = order->earlier + order->starts[turn + 1];
+    vec sums[2] = {0};
+    for (const int32_t *offset = order->earlier + order->starts[turn]; offset < end; offset += 2) {
+        sums[0] += band[offset[0]] * change[offset[0]];
+        sums[1] += band[offset[1]] * change[offset[1]];
     }
-    for (; k < count; k++) {
-        sums[0] += band[k] * change[k];
-    }
-    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    return sums[0] + sums[1];
 }
 
 INLINE conditional pixel_limits(const brg_field *field, size_t pixel, bool bounded) {

@@ -27,6 +27,20 @@ INLINE vec splat(float value) {
     return value - (vec){0};
 }
 
+/* Keeps gcc from folding an address into the indices that follow, at three instructions for each.
+ */
+INLINE void *opaque(const void *address) {
+    __asm__("" : "+r"(address));
+    return (void *)address;
+}
+
+/* Into the second-level cache. */
+INLINE void prefetch_vectors(const vec *first, size_t count) {
+    for (size_t i = 0; i < count; i += 64 / sizeof *first) {
+        __builtin_prefetch(first + i, 0, 2);
+    }
+}
+
 INLINE vec choose(ivec condition, vec yes, vec no) {
     return (vec)((condition & (ivec)yes) | (~condition & (ivec)no));
 }

@@ -1,5 +1,6 @@
 #include "sample/gibbs.h"
 #include "sample/lines.h"
+#include "sample/run_order.h"
 
 #include <string.h>
 
@@ -9,7 +10,7 @@ typedef struct tile_gibbs {
     brg_residuals *residuals;
     brg_lines *lines; /* NULL where only single pixels move */
     const brg_tiling *tiling;
-    uint32_t *row_orders[2], *col_orders[2]; /* for the largest tiles, and those one shorter */
+    brg_run_order row_orders[2], col_orders[2]; /* for the largest tiles, and those one shorter */
     float *scratch;
     size_t scratch_size;
     double *partial_sums; /* for each tile */
@@ -28,8 +29,9 @@ static void work_on_tile(const tile_gibbs *g, brg_tile tile, size_t index, brg_p
                                   .blur = brg_residuals_access(g->residuals, tile, bundle, index),
                                   .rows = tile.window.rows,
                                   .bands = brg_residuals_bands(g->residuals, tile),
-                                  .row_order = g->row_orders[largest.rows - tile.window.rows],
-                                  .col_order = g->col_orders[largest.cols - tile.window.cols],
+                                  .row_order =
+                                      g->row_orders[largest.rows - tile.window.rows].places,
+                                  .col_order = &g->col_orders[largest.cols - tile.window.cols],
                                   .scratch = g->scratch + index * g->scratch_size};
         kernel(&job);
     }
@@ -47,38 +49,19 @@ static void update_tile(void *context, size_t index, size_t worker) {
                  g->prior->update);
 }
 
-/* Counts with the bits reversed, so that consecutive sites lie far apart. */
-static void scattered_order(uint32_t *order, size_t count) {
-    size_t filled = 1;
-    order[0] = 0;
-    for (size_t stride = (size_t)1 << 31; stride > 0; stride /= 2) {
-        for (size_t i = 0, earlier = filled; i < earlier; i++) {
-            if (order[i] + stride < count) {
-                order[filled++] = order[i] + (uint32_t)stride;
-            }
-        }
-    }
-}
-
-/* A new order in every sweep forgets the start fastest. Under one fixed order the errors of
- * successive sweeps cancel, and averages need a quarter of the sweeps. A raster would be fixed too,
- * but leaves stripes at the zeros of a blur's spectrum for hundreds of sweeps. */
-static void choose_order(const tile_gibbs *g, brg_pace pace, uint32_t *order, size_t count,
-                         uint32_t axis) {
+static void choose_order(const tile_gibbs *g, brg_pace pace, brg_run_order *order, uint32_t axis) {
     if (pace == BRG_PACE_SETTLE) {
-        const brg_random_key key = {g->gibbs.common_seed, BRG_RANDOM_ORDER, 0, g->gibbs.sweeps,
-                                    axis};
-        brg_random_order(key, order, count);
+        brg_shuffle_run_order(order, (brg_random_key){g->gibbs.common_seed, BRG_RANDOM_ORDER, 0,
+                                                      g->gibbs.sweeps, axis});
     } else {
-        scattered_order(order, count);
+        brg_fix_run_order(order);
     }
 }
 
 static void sweep_pixels(tile_gibbs *g, brg_pace pace) {
-    const brg_window largest = brg_largest_tile(g->tiling);
     for (size_t shorter = 0; shorter < 2; shorter++) {
-        choose_order(g, pace, g->row_orders[shorter], largest.rows - shorter, 0);
-        choose_order(g, pace, g->col_orders[shorter], largest.cols - shorter, 1);
+        choose_order(g, pace, &g->row_orders[shorter], 0);
+        choose_order(g, pace, &g->col_orders[shorter], 1);
     }
     for (g->colour = 0; g->colour < BRG_TILE_COLOURS; g->colour++) {
         brg_pool_run(g->gibbs.run->pool, brg_colour_count(g->tiling, g->colour), update_tile, g);
@@ -180,9 +163,10 @@ static brg_status make(brg_arena *arena, const brg_sampler_start *start, bool in
     g->tiling = brg_residuals_tiling(g->residuals);
     const size_t tiles = brg_tile_count(g->tiling);
     const brg_window largest = brg_largest_tile(g->tiling);
+    const size_t reach = brg_residuals_bands(g->residuals, brg_tile_at(g->tiling, 0)).reach;
     for (size_t shorter = 0; shorter < 2; shorter++) {
-        g->row_orders[shorter] = BRG_NEW(arena, uint32_t, largest.rows);
-        g->col_orders[shorter] = BRG_NEW(arena, uint32_t, largest.cols);
+        g->row_orders[shorter] = brg_run_order_new(arena, largest.rows - shorter, 0);
+        g->col_orders[shorter] = brg_run_order_new(arena, largest.cols - shorter, reach);
     }
     g->scratch_size = brg_tile_scratch(largest.rows, largest.cols) * chains->width;
     g->scratch = BRG_NEW(arena, float, brg_pool_size(start->run->pool) * g->scratch_size);
