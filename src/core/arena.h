@@ -7,6 +7,8 @@
 /* Start from {0}. Not thread-safe. */
 typedef struct brg_arena {
     struct brg_arena_entry *latest;
+    char *next; /* in the latest mapping */
+    size_t room;
     double bytes;   /* taken so far */
     double refused; /* the size of the first request that failed */
 } brg_arena;
