@@ -21,7 +21,7 @@ static brg_status restrain(brg_model *model, brg_arena *arena, brg_run *run,
     BRG_TRY(brg_evaluator_new(arena, run->pool, model, &evaluator));
     const double factor = pow(STEP, brg_prior_degree(&model->prior));
     /* On pure noise, a flat MAP exceeds the draws' misfit by about their dimensions. */
-    double allowed = outcome->weak_dimensions + 5 * sqrt(2 * outcome->weak_dimensions);
+    double allowed = outcome->weak_dimensions + 3 * sqrt(2 * outcome->weak_dimensions);
     double earlier = 0;
     for (size_t step = 0; step < MOST_STEPS && !brg_run_should_stop(run); step++) {
         brg_map_report report;

@@ -92,11 +92,11 @@ def test_many_counts_get_the_weight_of_their_gaussian_limit():
     assert scaled == pytest.approx(1e6 * counted, rel=0.02)
 
 
-@pytest.mark.parametrize("background", [0, 0.3])
-def test_faint_sources_on_an_empty_sky_are_not_erased(background):
+@pytest.mark.parametrize(("background", "seed"), [(0, 4), (0.3, 3), (0.3, 4), (0.3, 5)])
+def test_faint_sources_on_an_empty_sky_are_not_erased(background, seed):
     sky = np.zeros((120, 120))
     sky[30, 40], sky[80, 90] = 200, 90
-    data = np.random.default_rng(4).poisson(ndimage.gaussian_filter(sky, 2) + background)
+    data = np.random.default_rng(seed).poisson(ndimage.gaussian_filter(sky, 2) + background)
     noise = bg.Poisson(background=background)
     image = bg.Model(data, bg.Blur("gaussian:2"), noise).map().x
     bright, faint = image[25:36, 35:46], image[75:86, 85:96]
