@@ -22,12 +22,18 @@ double brg_fitted_threshold(double mean, double variance, double rise, double le
 
 /* Turns the prediction into residuals over their standard deviations. */
 static void standardise(const brg_noise *noise, double *values, size_t count) {
+    const double usual = sqrt(noise->precision);
     for (size_t i = 0; i < count; i++) {
-        const double mean = values[i] + (noise->background ? noise->background[i] : 0);
-        const double variance = noise->background ? mean : 1;
-        const double scale =
-            variance > 0 ? sqrt(noise->precision * noise->weights[i] / variance) : 0;
-        values[i] = noise->weights[i] > 0 ? scale * (noise->data[i] - mean) : NAN;
+        const double weight = noise->weights[i];
+        double mean = values[i];
+        double scale = usual;
+        if (noise->background) {
+            mean += noise->background[i];
+            scale = mean > 0 ? usual / sqrt(mean) : 0;
+        } else if (weight != 1) {
+            scale *= sqrt(weight);
+        }
+        values[i] = weight > 0 ? scale * (noise->data[i] - mean) : NAN;
     }
 }
 

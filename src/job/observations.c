@@ -147,12 +147,14 @@ static brg_status read_independent(const brg_job *job, brg_geometry *geometry, b
             BRG_INVALID, "%s: its smallest value, %g, is over %g times below its median",
             brg_job_label(job, BRG_OPT_SIGMA).text, smallest, WIDEST_SIGMA_RATIO * 1e-3);
     }
-    *noise = (brg_noise){data, weights, 1 / (smallest * smallest), 0, NULL};
+    size_t observed = 0;
     for (size_t i = 0; i < count; i++) {
-        const double ratio = smallest / (sigmas[i] * (scales ? scales[i] : 1));
+        const double own = sigmas[i] * (scales ? scales[i] : 1);
+        const double ratio = own == smallest ? 1 : smallest / own;
         weights[i] = ratio > 1 / WIDEST_SIGMA_RATIO ? ratio * ratio : 0;
-        noise->observed += weights[i] > 0;
+        observed += weights[i] > 0;
     }
+    *noise = (brg_noise){data, weights, 1 / (smallest * smallest), observed, NULL};
     return BRG_OK;
 }
 
