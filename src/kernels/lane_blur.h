@@ -14,7 +14,7 @@ typedef struct brg_lane_axis {
     size_t taps, pixels, data;
     const ptrdiff_t *source;
     size_t length, passes;
-    uint8_t radices[32];    /* each 2, 3, 4 or 5; the length is their product */
+    uint8_t radices[32];    /* each 2, 3, 4, 5 or 7; the length is their product */
     const float *roots;     /* exp(-2 pi i k / length), as pairs */
     const uint32_t *places; /* of each frequency in a spectrum, which is left scrambled */
 } brg_lane_axis;

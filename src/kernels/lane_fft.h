@@ -1,4 +1,4 @@
-/* Transforms in place, one chain to a lane. Neither is normalised. For kernel sources only. */
+/* Transforms in place, each lane by itself. Neither is normalised. For kernel sources only. */
 #ifndef BRG_KERNELS_LANE_FFT_H
 #define BRG_KERNELS_LANE_FFT_H
 
@@ -46,7 +46,31 @@ INLINE void transform_five(cvec v[5], bool inverse) {
     v[3] = plus_times(far, 0.951056516F, far_odd);
 }
 
-INLINE void transform_few(cvec v[5], size_t radix, bool inverse) {
+INLINE void transform_seven(cvec v[7], bool inverse) {
+    const float cosines[7] = {
+        1, 0.623489802F, -0.222520934F, -0.900968868F, -0.900968868F, -0.222520934F, 0.623489802F};
+    const float sines[7] = {
+        0, 0.781831482F, 0.974927912F, 0.433883739F, -0.433883739F, -0.974927912F, -0.781831482F};
+    const cvec first = v[0];
+    const cvec sums[3] = {plus(v[1], v[6]), plus(v[2], v[5]), plus(v[3], v[4])};
+    const cvec turns[3] = {turned(minus(v[1], v[6]), inverse), turned(minus(v[2], v[5]), inverse),
+                           turned(minus(v[3], v[4]), inverse)};
+    v[0] = plus(plus(first, sums[0]), plus(sums[1], sums[2]));
+#pragma GCC unroll 3
+    for (size_t k = 1; k <= 3; k++) {
+        cvec even = plus_times(first, cosines[k], sums[0]);
+        cvec odd = turns[0];
+#pragma GCC unroll 2
+        for (size_t j = 2; j <= 3; j++) {
+            even = plus_times(even, cosines[j * k % 7], sums[j - 1]);
+            odd = plus_times(odd, sines[j * k % 7] / sines[k], turns[j - 1]);
+        }
+        v[k] = plus_times(even, sines[k], odd);
+        v[7 - k] = plus_times(even, -sines[k], odd);
+    }
+}
+
+INLINE void transform_few(cvec v[7], size_t radix, bool inverse) {
     if (radix == 2) {
         const cvec difference = minus(v[0], v[1]);
         v[0] = plus(v[0], v[1]);
@@ -65,22 +89,24 @@ INLINE void transform_few(cvec v[5], size_t radix, bool inverse) {
         v[1] = plus(even[1], odd[1]);
         v[2] = minus(even[0], odd[0]);
         v[3] = minus(even[1], odd[1]);
-    } else {
+    } else if (radix == 5) {
         transform_five(v, inverse);
+    } else {
+        transform_seven(v, inverse);
     }
 }
 
 /* The roots for the values after the first lie `turn` apart, and are all 1 unless `twisted`. */
 INLINE void butterfly(cvec *values, size_t gap, size_t radix, bool inverse, bool twisted,
                       const float *roots, size_t turn) {
-    cvec v[5];
-#pragma GCC unroll 5
+    cvec v[7];
+#pragma GCC unroll 7
     for (size_t k = 0; k < radix; k++) {
         v[k] = inverse && twisted && k > 0 ? times(values[k * gap], roots + 2 * k * turn, true)
                                            : values[k * gap];
     }
     transform_few(v, radix, inverse);
-#pragma GCC unroll 5
+#pragma GCC unroll 7
     for (size_t k = 0; k < radix; k++) {
         values[k * gap] =
             !inverse && twisted && k > 0 ? times(v[k], roots + 2 * k * turn, false) : v[k];
@@ -112,8 +138,11 @@ INLINE void run_pass(const brg_lane_axis *axis, cvec *values, size_t span, size_
     case 4:
         pass_of_radix(axis, values, span, 4, inverse);
         break;
-    default:
+    case 5:
         pass_of_radix(axis, values, span, 5, inverse);
+        break;
+    default:
+        pass_of_radix(axis, values, span, 7, inverse);
     }
 }
 

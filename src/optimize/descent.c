@@ -3,6 +3,8 @@
 #include "operators/vectors.h"
 #include "optimize/balance.h"
 #include "optimize/candidates.h"
+#include "optimize/rounding.h"
+#include "optimize/single.h"
 
 #include <float.h>
 
@@ -32,22 +34,6 @@ brg_status brg_map_not_finite(void) {
 
 static size_t unknowns(const brg_descent *d) {
     return brg_grid_count(d->split.model->op->input);
-}
-
-static void gauge_rounding(brg_descent *d, double curvature, double pull) {
-    const double n = (double)unknowns(d);
-    const double grain =
-        DBL_EPSILON * sqrt(brg_dot(d->run->pool, d->best, d->best, unknowns(d)) / n);
-    const double coarseness = d->split.model->op->single_precision ? FLT_EPSILON / DBL_EPSILON : 1;
-    d->data_jitter = coarseness * grain * sqrt(2 * curvature / n);
-    d->prior_jitter = grain * pull * n;
-}
-
-/* No gap below this can be told from zero. The prior's jitter vanishes on a flat image. */
-static double least_gap(const brg_descent *d) {
-    const double scale = brg_descent_scale(d);
-    return 16 * DBL_EPSILON * fmax(fabs(d->report->objective) / scale, 1) +
-           d->data_jitter * sqrt(fabs(d->report->objective - d->floor)) / scale;
 }
 
 /* The gap that needs no iterations, since phi never falls below its floor. */
@@ -81,8 +67,9 @@ static brg_status try_within_bounds(brg_descent *d, const double *from, double *
 /* `phi` is its value at the probe, which only counts where there is no constraint to meet. */
 static brg_status keep_best(brg_descent *d, double phi) {
     brg_splitting *s = &d->split;
-    BRG_TRY(s->terms[BRG_TERM_CONSTRAINT].dual ? try_within_bounds(d, s->probe, d->candidate)
-                                               : keep_if_better(d, s->probe, phi));
+    BRG_TRY(s->terms[BRG_TERM_CONSTRAINT].dual
+                ? try_within_bounds(d, s->probe, d->candidate)
+                : keep_if_better(d, s->probe, phi + d->single_error));
     if (!s->sparse) {
         return BRG_OK;
     }
@@ -122,7 +109,8 @@ static void report_progress(brg_descent *d) {
 
 static void note_milestone(brg_descent *d) {
     const double fall =
-        fmax(d->tolerance, least_gap(d)) * fabs(d->report->objective - d->floor) + d->prior_jitter;
+        fmax(d->tolerance, brg_least_gap(d)) * fabs(d->report->objective - d->floor) +
+        d->jitter.prior;
     if (d->report->gap < d->milestone.gap / 2 || d->cost < d->milestone.cost - fall) {
         d->milestone.gap = d->report->gap;
         d->milestone.cost = d->cost;
@@ -135,12 +123,14 @@ static brg_status check(brg_descent *d, double defect, brg_movement *moved) {
     brg_map_report *report = d->report;
     brg_reading at_probe;
     BRG_TRY(brg_splitting_read(s, &at_probe));
+    d->single_error = s->single ? brg_single_error(d, s->probe, at_probe.phi) : 0;
     BRG_TRY(keep_best(d, at_probe.phi));
     brg_splitting_mark(s, moved);
     const bool confirmed =
         report->gap <= d->tolerance || brg_splitting_has_bound(s) || unknowns(d) >= MANY_PIXELS;
     report->gap = find_gap(d, &at_probe, defect, moved);
-    report->converged = report->gap <= d->tolerance && least_gap(d) <= d->tolerance && confirmed;
+    report->converged = report->gap <= d->tolerance && brg_least_gap(d) <= d->tolerance &&
+                        confirmed && brg_single_resolves(d, d->single_error);
     note_milestone(d);
     d->checked_at = report->iterations;
     report_progress(d);
@@ -149,9 +139,20 @@ static brg_status check(brg_descent *d, double defect, brg_movement *moved) {
 
 /* Short of rounding, even the slowest convergence reaches its next milestone sooner than this. */
 static bool has_stalled(const brg_descent *d) {
-    const bool at_rounding = d->report->gap < least_gap(d) && d->tolerance < least_gap(d);
+    const bool at_rounding =
+        !d->split.single && d->report->gap < brg_least_gap(d) && d->tolerance < brg_least_gap(d);
     return at_rounding ||
            d->report->iterations - d->resumed_at > 8 * d->milestone.iterations + 5000;
+}
+
+static brg_status review_precision(brg_descent *d) {
+    if (!d->split.single || brg_single_serves(d, d->single_error)) {
+        return BRG_OK;
+    }
+    brg_single_leave(&d->split);
+    d->report->gap = fmax(d->report->gap, d->single_error / brg_descent_scale(d));
+    d->single_error = 0;
+    return brg_descent_review(d);
 }
 
 static brg_status iterate(brg_descent *d) {
@@ -180,6 +181,7 @@ static brg_status iterate(brg_descent *d) {
         BRG_TRY(brg_dual_step_run(s, relaxation));
         if (now == next_check) {
             brg_balance_steps(s, moved);
+            BRG_TRY(review_precision(d));
             next_check += (size_t)fmax(LEAST_SPACING, SPACING * (double)now);
         } else if (now > ANCHORED_FROM && now + 1 < next_check) {
             const size_t since = d->report->iterations - d->checked_at;
@@ -209,6 +211,19 @@ brg_status brg_descend(brg_descent *d, double tolerance) {
     return isfinite(d->cost) ? BRG_OK : brg_map_not_finite();
 }
 
+brg_status brg_descend_quickly(brg_descent *d, brg_arena *arena, double tolerance) {
+    brg_splitting *s = &d->split;
+    d->tolerance = tolerance;
+    if (plain_gap(d) > tolerance) {
+        BRG_TRY(brg_single_enter(s, arena, d->size));
+    }
+    if (s->single && !brg_single_serves(d, brg_single_error(d, d->best, d->report->objective))) {
+        s->single = NULL;
+    }
+    BRG_TRY(brg_descend(d, tolerance));
+    return s->single && !s->terms[BRG_TERM_CONSTRAINT].dual ? brg_descent_review(d) : BRG_OK;
+}
+
 brg_status brg_descent_review(brg_descent *d) {
     const brg_model *model = d->split.model;
     d->floor = model->lambda * brg_prior_floor(&model->prior);
@@ -234,8 +249,9 @@ brg_status brg_descent_init(brg_descent *d, brg_arena *arena, const brg_model *m
     d->report->gap = fmin(plain_gap(d), 1);
     brg_splitting_start(s, d->best);
     const double excess = isfinite(plain_gap(d)) ? d->report->objective - d->floor : 0;
-    double pull;
-    BRG_TRY(brg_choose_steps(s, start, fmax(start->misfit, excess), &pull));
-    gauge_rounding(d, start->curvature, pull);
+    BRG_TRY(brg_choose_steps(s, start, fmax(start->misfit, excess), &d->pull));
+    d->curvature = start->curvature;
+    d->size = sqrt(2 * start->misfit / start->curvature) + fabs(d->best[0]);
+    d->jitter = brg_find_jitter(d, d->best, DBL_EPSILON);
     return BRG_OK;
 }

@@ -6,6 +6,11 @@
 #include "optimize/splitting.h"
 #include "optimize/start.h"
 
+/* Rounding the pixels changes phi by about data * sqrt(phi) + prior. */
+typedef struct brg_jitter {
+    double data, prior;
+} brg_jitter;
+
 typedef struct brg_descent {
     /* Set by the caller. */
     brg_run *run;
@@ -22,8 +27,10 @@ typedef struct brg_descent {
     double floor;      /* of lambda J */
     double cost;       /* at the best image: phi, less any tilt */
     double tolerance, started, fraction;
-    /* Rounding the pixels changes phi by about data_jitter * sqrt(phi) + prior_jitter. */
-    double data_jitter, prior_jitter;
+    double curvature, pull; /* of the data term along the level, and of the prior on a pixel */
+    double size;            /* of a typical pixel, at a guess */
+    brg_jitter jitter;
+    double single_error; /* in phi at the latest check, while the splitting is in float32 */
     size_t resumed_at, checked_at;
     /* When the gap last halved, or the cost last fell by the tolerance. */
     struct {
@@ -40,6 +47,9 @@ brg_status brg_descent_review(brg_descent *d);
 
 /* Iterates until the gap is within the tolerance, or cannot get there. It may be called again. */
 brg_status brg_descend(brg_descent *d, double tolerance);
+
+/* The same from the start, in float32 as far as that will do. It may not be called again. */
+brg_status brg_descend_quickly(brg_descent *d, brg_arena *arena, double tolerance);
 
 /* What the gap is relative to. */
 static inline double brg_descent_scale(const brg_descent *d) {

@@ -2,7 +2,7 @@
 #include "optimize/map.h"
 
 #include "optimize/balance.h"
-#include "optimize/descent.h"
+#include "optimize/denoising.h"
 #include "optimize/fixed_point.h"
 #include "optimize/reweight.h"
 #include "optimize/shrink.h"
@@ -60,6 +60,11 @@ static brg_status solve(brg_descent *d, brg_arena *arena, const brg_model *model
     if (!tilt && brg_has_closed_form(model)) {
         return solve_directly(d, arena, model);
     }
+    bool served = false;
+    BRG_TRY(tilt || d->warm ? BRG_OK : brg_denoise_planes(d, model, tolerance, &served));
+    if (served) {
+        return evaluate(d, arena, model);
+    }
     brg_flat_start start;
     double *flat = d->warm ? BRG_NEW(arena, double, brg_grid_count(model->op->input)) : d->best;
     if (!flat) {
@@ -78,7 +83,7 @@ static brg_status solve(brg_descent *d, brg_arena *arena, const brg_model *model
     }
     if (brg_model_is_log_concave(model)) {
         BRG_TRY(brg_descent_init(d, arena, model, tilt, &start));
-        return brg_descend(d, tolerance);
+        return brg_descend_quickly(d, arena, tolerance);
     }
     brg_reweighting *r = BRG_NEW(arena, brg_reweighting, 1);
     if (!r) {

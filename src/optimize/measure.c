@@ -2,6 +2,7 @@
 #include "core/spans.h"
 #include "operators/vectors.h"
 #include "optimize/normal_term.h"
+#include "optimize/single.h"
 
 #include <math.h>
 
@@ -21,12 +22,12 @@ void brg_splitting_mark(brg_splitting *s, brg_movement moved[BRG_TERM_COUNT]) {
     for (size_t id = 0; id < BRG_TERM_COUNT; id++) {
         const brg_term *term = &s->terms[id];
         moved[id] = (brg_movement){0};
-        if (term->power) {
+        if (term->power && !s->single) {
             const weighing w = {s, term->power};
             const brg_filter filter = {.volumes = s->volumes, .apply = weigh_band, .context = &w};
             moved[id].primal = sqrt(brg_fourier_filter(s->fourier, &filter) / s->period);
         }
-        if (term->dual) {
+        if (term->dual && !brg_single_holds(s, term)) {
             moved[id].dual = id == BRG_TERM_DATA && s->normal
                                  ? brg_normal_term_movement(s)
                                  : sqrt(brg_squared_distance(s->pool, term->dual,
@@ -34,18 +35,26 @@ void brg_splitting_mark(brg_splitting *s, brg_movement moved[BRG_TERM_COUNT]) {
             brg_scale(s->pool, 1, term->dual, term->earlier_dual, term->count);
         }
     }
-    brg_scale(s->pool, 1, s->image, s->earlier_image, 2 * s->volumes * s->frequencies);
+    if (s->single) {
+        brg_single_mark(s, moved);
+    } else {
+        brg_scale(s->pool, 1, s->image, s->earlier_image, 2 * s->volumes * s->frequencies);
+    }
 }
 
 void brg_splitting_recall(brg_splitting *s, double share) {
     for (const brg_term *term = s->terms; term < s->terms + BRG_TERM_COUNT; term++) {
-        if (term->dual) {
+        if (term->dual && !brg_single_holds(s, term)) {
             brg_combine(s->pool, 1 - share, term->dual, share, term->earlier_dual, term->dual,
                         term->count);
         }
     }
-    brg_combine(s->pool, 1 - share, s->image, share, s->earlier_image, s->image,
-                2 * s->volumes * s->frequencies);
+    if (s->single) {
+        brg_single_recall(s, share);
+    } else {
+        brg_combine(s->pool, 1 - share, s->image, share, s->earlier_image, s->image,
+                    2 * s->volumes * s->frequencies);
+    }
 }
 
 /* <dual, product> - f*(dual). For a sum of lengths the conjugate is 0. */
@@ -91,6 +100,10 @@ static brg_status read_data(const brg_splitting *s, brg_reading *reading) {
     const brg_operator *op = s->model->op;
     const brg_term *data = &s->terms[BRG_TERM_DATA];
     const size_t count = brg_grid_count(op->output);
+    if (!data->dual && s->single && !isnan(s->single->hidden_misfit)) {
+        reading->phi = reading->lagrangian = s->single->misfit + s->single->hidden_misfit;
+        return BRG_OK;
+    }
     if (!data->dual) {
         BRG_TRY(op->forward(op, s->probe, data->product));
     } else if (s->normal) {
@@ -98,20 +111,34 @@ static brg_status read_data(const brg_splitting *s, brg_reading *reading) {
         return BRG_OK;
     }
     reading->phi = brg_run_spans(s->pool, count, 1, data_value_span, s);
+    if (!data->dual && s->single) {
+        s->single->hidden_misfit = reading->phi - s->single->misfit;
+    }
     reading->lagrangian =
         data->dual ? brg_run_spans(s->pool, count, 1, data_span, s) : reading->phi;
     return BRG_OK;
 }
 
+static brg_status read_prior(const brg_splitting *s, double *value, double *minorant) {
+    const brg_term *term = &s->terms[BRG_TERM_PRIOR];
+    if (brg_single_holds(s, term)) {
+        brg_single_read_prior(s, value, minorant);
+        return BRG_OK;
+    }
+    BRG_TRY(brg_prior_value(&s->model->prior, s->pool, term->product, value));
+    return prior_minorant(s, minorant);
+}
+
 brg_status brg_splitting_read(brg_splitting *s, brg_reading *reading) {
     const brg_term *constraint = &s->terms[BRG_TERM_CONSTRAINT];
+    if (s->single && !s->single->shares_probe) {
+        brg_single_share_probe(s);
+    }
     BRG_TRY(read_data(s, reading));
     reading->prior_minorant = 0;
     if (s->terms[BRG_TERM_PRIOR].dual) {
         double value;
-        BRG_TRY(
-            brg_prior_value(&s->model->prior, s->pool, s->terms[BRG_TERM_PRIOR].product, &value));
-        BRG_TRY(prior_minorant(s, &reading->prior_minorant));
+        BRG_TRY(read_prior(s, &value, &reading->prior_minorant));
         reading->phi += s->model->lambda * value;
         reading->lagrangian += reading->prior_minorant;
     }

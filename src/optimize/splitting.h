@@ -33,6 +33,8 @@ typedef struct brg_term {
     double *force; /* op's adjoint of the dual */
 } brg_term;
 
+typedef struct brg_single brg_single;
+
 typedef struct brg_splitting {
     const brg_model *model;
     const brg_normal *normal; /* the model's, or NULL */
@@ -43,6 +45,7 @@ typedef struct brg_splitting {
     const brg_proximal_kernels *proximal;
     brg_penalty penalty;
     brg_term terms[BRG_TERM_COUNT];
+    brg_single *single; /* NULL unless part of the state is in float32 */
 
     const brg_fourier *fourier;
     size_t volumes, frequencies; /* the latter in each volume */

@@ -2,6 +2,7 @@
 #include "core/spans.h"
 #include "operators/vectors.h"
 #include "optimize/normal_term.h"
+#include "optimize/single.h"
 
 #include <math.h>
 #include <string.h>
@@ -28,7 +29,11 @@ static double invert_span(const void *context, size_t start, size_t count, size_
 }
 
 void brg_splitting_refresh(brg_splitting *s) {
-    brg_run_spans(s->pool, s->frequencies, 1, invert_span, s);
+    if (s->single) {
+        brg_single_refresh(s);
+    } else {
+        brg_run_spans(s->pool, s->frequencies, 1, invert_span, s);
+    }
 }
 
 static double move_band(const void *context, const brg_band *band) {
@@ -68,6 +73,9 @@ brg_status brg_primal_step_run(brg_splitting *s, double relaxation, double *defe
     size_t inputs = 0;
     size_t outputs = 1;
     for (const brg_term *term = s->terms; term < s->terms + BRG_TERM_COUNT; term++) {
+        if (brg_single_holds(s, term)) {
+            continue;
+        }
         if (term->op) {
             BRG_TRY(term->op->adjoint(term->op, term->dual, term->force));
         } else if (term->dual && term->product != s->probe) {
@@ -78,9 +86,10 @@ brg_status brg_primal_step_run(brg_splitting *s, double relaxation, double *defe
             filter.inputs[inputs++] = (brg_input_patch){term->force, term->window, term->channel};
         }
     }
-    *defect = sqrt(brg_fourier_filter(s->fourier, &filter) / s->period);
+    *defect = sqrt(s->single ? brg_single_filter(s, &filter, relaxation)
+                             : brg_fourier_filter(s->fourier, &filter) / s->period);
     for (const brg_term *term = s->terms; term < s->terms + BRG_TERM_COUNT; term++) {
-        if (term->op) {
+        if (term->op && !brg_single_holds(s, term)) {
             BRG_TRY(term->op->forward(term->op, s->probe, term->product));
         }
     }
@@ -160,7 +169,9 @@ brg_status brg_dual_step_run(brg_splitting *s, double relaxation) {
     } else if (s->terms[BRG_TERM_DATA].dual) {
         brg_run_spans(s->pool, s->terms[BRG_TERM_DATA].count, 1, data_span, &t);
     }
-    if (s->shrunk && !s->prior_follows) {
+    if (brg_single_holds(s, &s->terms[BRG_TERM_PRIOR])) {
+        brg_single_prior_step(s, relaxation);
+    } else if (s->shrunk && !s->prior_follows) {
         BRG_TRY(brg_splitting_shrink(s, s->shrunk));
         brg_run_spans(s->pool, s->terms[BRG_TERM_PRIOR].count, 1, follow_span, &t);
     } else if (s->terms[BRG_TERM_PRIOR].dual && !s->shrunk) {

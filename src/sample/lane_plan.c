@@ -1,51 +1,13 @@
 #include "sample/lane_plan.h"
 
-#include <math.h>
-
-/* Returns the cost of a transform, or infinity if the length has other factors. */
-static double factorise(brg_lane_axis *axis, size_t length) {
-    static const uint8_t radices[] = {5, 3, 4, 2};
-    static const double costs[] = {1.4, 0.9, 1, 0.8};
-    double cost = 3; /* for loading, multiplying and storing */
-    size_t rest = axis->length = length;
-    axis->passes = 0;
-    for (size_t i = 0; i < sizeof radices; i++) {
-        for (; rest % radices[i] == 0; rest /= radices[i]) {
-            axis->radices[axis->passes++] = radices[i];
-            cost += costs[i];
-        }
-    }
-    return rest == 1 ? cost * (double)length : INFINITY;
-}
-
-static size_t fast_length(size_t cells) {
-    size_t best = cells;
-    double least = INFINITY;
-    for (size_t length = cells; isinf(least) || length < cells + cells / 12; length++) {
-        const double cost = factorise(&(brg_lane_axis){0}, length);
-        best = cost < least ? length : best;
-        least = fmin(least, cost);
-    }
-    return best;
-}
+#include "operators/lane_axis.h"
 
 static brg_lane_axis plan_axis(brg_arena *arena, const brg_convolution_axis *given, size_t length) {
-    brg_lane_axis axis = {
-        .taps = given->taps, .pixels = given->pixels, .data = given->data, .source = given->source};
-    factorise(&axis, length);
-    float *roots = BRG_NEW(arena, float, 2 * length);
-    uint32_t *places = BRG_NEW(arena, uint32_t, length);
-    for (size_t k = 0; places && k < length; k++) {
-        roots[2 * k] = (float)cos(2 * M_PI * (double)k / (double)length);
-        roots[2 * k + 1] = (float)-sin(2 * M_PI * (double)k / (double)length);
-        for (size_t pass = 0, rest = k, span = length; pass < axis.passes; pass++) {
-            span /= axis.radices[pass];
-            places[k] += (uint32_t)(rest % axis.radices[pass] * span);
-            rest /= axis.radices[pass];
-        }
-    }
-    axis.roots = roots;
-    axis.places = places;
+    brg_lane_axis axis = brg_lane_axis_new(arena, length);
+    axis.taps = given->taps;
+    axis.pixels = given->pixels;
+    axis.data = given->data;
+    axis.source = given->source;
     return axis;
 }
 
@@ -85,7 +47,7 @@ static brg_status take_kernel(brg_lane_blur *blur, brg_arena *arena, brg_pool *p
 }
 
 static brg_lane_axis plan_blur_axis(brg_arena *arena, const brg_convolution_axis *given) {
-    return plan_axis(arena, given, fast_length(given->data + given->taps - 1));
+    return plan_axis(arena, given, brg_lane_length(given->data + given->taps - 1));
 }
 
 brg_status brg_lane_blur_init(brg_lane_blur *blur, brg_arena *arena, brg_pool *pool,
@@ -104,9 +66,9 @@ static brg_lane_axis plan_normal_axis(brg_arena *arena, size_t pixels, bool peri
     for (size_t i = 0; source && i < pixels; i++) {
         source[i] = (ptrdiff_t)i;
     }
-    const bool as_it_is = periodic && isfinite(factorise(&(brg_lane_axis){0}, pixels));
+    const bool as_it_is = periodic && brg_suits_lanes(pixels);
     return plan_axis(arena, &(brg_convolution_axis){1, 0, pixels, pixels, source},
-                     as_it_is ? pixels : fast_length(2 * pixels - 1));
+                     as_it_is ? pixels : brg_lane_length(2 * pixels - 1));
 }
 
 /* Where the lag at a place on the lanes' axis lies on one of another length. Lags that no two

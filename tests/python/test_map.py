@@ -178,3 +178,24 @@ def test_the_objective_is_within_the_tolerance_of_the_minimum(draw, seed):
     # The image has that objective, with the best values for any pixels past the frame.
     written = run.x.ravel() if run.x.size == terms.unknowns.size else minimiser(terms, run.x)
     assert terms.phi(written) == pytest.approx(objective, rel=2e-6, abs=2e-6)
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {},
+        {"psf": np.ones((3, 4)), "boundary": "periodic"},
+        {"psf": np.ones((3, 4)), "sigma": 0.01, "bounds": "2:"},
+        {"psf": np.ones((4, 3)), "noise": "poisson", "background": 0.5},
+        {"psf": np.ones((2, 3)), "boundary": "reflect", "prior": "wavelet", "levels": 2},
+    ],
+)
+def test_images_large_enough_for_float32_meet_the_tolerance(given):
+    rng = np.random.default_rng(0)
+    data = 1.0 * rng.poisson(np.kron(rng.uniform(1, 40, (4, 5)), np.ones((8, 8))))
+    options = {"lambda_": 0.2} | ({} if "noise" in given else {"sigma": 3}) | given
+    terms = terms_of(data, options)
+    least = terms.phi(minimiser(terms))
+    summary = model_of(data, options).map(threads=1).summary
+    assert summary["converged"]
+    assert -1e-7 < summary["objective"] / least - 1 <= 1e-4
