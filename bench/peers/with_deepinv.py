@@ -58,7 +58,7 @@ def primal_dual(posterior, start, **settings):
     second = SimpleNamespace(prox_conjugate=lambda dual, *_, **__: problem.conjugate_prox(dual))
     parameters = {"stepsize": problem.step, "stepsize_dual": problem.dual_step, "beta": 1}
     parameters |= {"K": problem.forward, "K_adjoint": problem.adjoint, "lambda": 1, "g_param": None}
-    iterator, x = CPIteration(g_first=True), BACKEND.array(start)
+    iterator, x = CPIteration(g_first=True, has_cost=False), BACKEND.array(start)
     state = {"est": (x, x, torch.zeros(problem.duals))}
     while True:
         state = iterator(state, first, second, parameters, None, None)
