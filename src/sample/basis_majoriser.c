@@ -1,4 +1,4 @@
-/* A telescope weighs the scales of an image very unequally, so each level gets its own bound. */
+/* A blur or a telescope weighs the scales of an image very unequally, so each level gets its own bound. */
 #include "operators/eigenvalues.h"
 #include "operators/wavelet.h"
 #include "sample/majoriser.h"
@@ -12,8 +12,21 @@ static const double LEAST_SHARE = 1e-5;
 /* G in the basis, between two multiplications by `factors`. */
 typedef struct scaled_gram {
     const brg_model *model;
-    double *factors, *image, *product;
+    double *factors, *image, *product, *data;
 } scaled_gram;
+
+static brg_status multiply(const scaled_gram *g) {
+    const brg_operator *op = g->model->op;
+    if (brg_model_normal(g->model)) {
+        brg_normal_apply(brg_model_normal(g->model), g->image, g->product);
+        return BRG_OK;
+    }
+    BRG_TRY(op->forward(op, g->image, g->data));
+    for (size_t i = 0; i < brg_grid_count(op->output); i++) {
+        g->data[i] *= g->model->noise.weights[i];
+    }
+    return op->adjoint(op, g->data, g->product);
+}
 
 static brg_status apply_gram(const void *context, const double *input, double *output) {
     const scaled_gram *g = context;
@@ -22,7 +35,7 @@ static brg_status apply_gram(const void *context, const double *input, double *o
         output[i] = g->factors[i] * input[i];
     }
     BRG_TRY(transform->adjoint(transform, output, g->image));
-    brg_normal_apply(brg_model_normal(g->model), g->image, g->product);
+    BRG_TRY(multiply(g));
     BRG_TRY(transform->forward(transform, g->product, output));
     for (size_t i = 0; i < brg_grid_count(transform->output); i++) {
         output[i] *= g->factors[i];
@@ -35,17 +48,18 @@ static brg_status share_by_level(const brg_model *model, brg_arena *arena, brg_r
     const brg_grid grid = model->op->input;
     const size_t count = brg_grid_count(grid);
     const size_t levels = model->prior.recipe.levels;
-    double *space = BRG_NEW(arena, double, 3 * count);
+    double *space = BRG_NEW(arena, double, 3 * count + brg_grid_count(model->op->output));
     BRG_TRY(brg_arena_status(arena));
-    const scaled_gram g = {model, space, space + count, space + 2 * count};
+    const scaled_gram g = {model, space, space + count, space + 2 * count, space + 3 * count};
     const brg_symmetric_map map = {count, apply_gram, &g};
+    const double most = brg_model_normal(model) ? brg_model_normal(model)->largest : 1;
     for (size_t level = 0; level <= levels; level++) {
         double norm = 0;
         for (size_t i = 0; i < count; i++) {
             g.factors[i] = brg_wavelet_level_at(grid, levels, i) == level;
         }
         BRG_TRY(brg_power_norm(map, run, ROUGH_STEPS, &norm));
-        const float share = (float)fmax(norm / brg_model_normal(model)->largest, LEAST_SHARE);
+        const float share = (float)fmax(norm / most, LEAST_SHARE);
         for (size_t i = 0; i < count; i++) {
             shares[i] = g.factors[i] > 0 ? share : shares[i];
         }
@@ -66,7 +80,7 @@ brg_status brg_find_basis_majoriser(const brg_model *model, brg_run *run, float 
     for (size_t i = 0; i < count; i++) {
         shares[i] = 1;
     }
-    const brg_status status = normal && !normal->periodic
+    const brg_status status = model->op->circulant || (normal && !normal->periodic)
                                   ? share_by_level(model, &arena, run, shares, largest)
                                   : brg_find_majoriser(model, run, of_pixels, largest);
     brg_arena_free(&arena);

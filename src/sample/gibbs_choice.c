@@ -53,6 +53,9 @@ static double tile_cost(const brg_convolution *c, const brg_strengths *strengths
 /* Costs per pixel and sweep, in units of a sweep of denoising, as bench/gibbs.py finds them. Under
  * a prior on pixels the bright ones have weak links, and need twice the products. */
 static bool splitting_pays(const brg_model *model, const brg_strengths *strengths, bool tiles) {
+    if (brg_suits_basis_split(model) && !model->prior.knees) {
+        return true; /* a wavelet's blurred column is long, whatever the PSF */
+    }
     const double direct =
         tiles ? tile_cost(model->op->convolution, strengths) : 4 + strengths->entries / 40;
     const bool quick = brg_prior_is_local(&model->prior) && model->prior.outer == 1;
