@@ -21,7 +21,7 @@ static void scatter(const brg_tile_job *job) {
         const size_t first = first_pixel(field, run);
         random_normals(&g, normals, run.count);
         for (size_t j = 0; j < run.count; j++) {
-            const float from_data = diagonal_at(job, i, j);
+            const float from_data = brg_band_diagonal(job->bands, i, j);
             vec x =
                 normals[j] * (width / __builtin_sqrtf(field->precision * from_data + from_prior));
             if (field->lower) {
@@ -55,12 +55,12 @@ static void update(const brg_tile_job *job) {
         memset(change, 0, count * sizeof *change);
         for (size_t k = 0; k < count; k++) {
             const size_t j = bands.order.places[k];
-            const coefficient c = {.value = ((const vec *)field.offsets)[first + j] +
-                                            field.centre_coefficients[first + j],
-                                   .force =
-                                       field.precision * (force[j] - band_sum(&bands, k, change)),
-                                   .precision = field.precision * diagonal_at(job, tile_row, j),
-                                   .prior = potential_of(&field, first + j)};
+            const coefficient c = {
+                .value =
+                    ((const vec *)field.offsets)[first + j] + field.centre_coefficients[first + j],
+                .force = field.precision * (force[j] - band_sum(&bands, k, change)),
+                .precision = field.precision * brg_band_diagonal(job->bands, tile_row, j),
+                .prior = potential_of(&field, first + j)};
             const vec move = coefficient_move(c, &field, pixel_limits(&field, first + j, bounded),
                                               relax, normals + 2 * j, &g);
             change[j] = move_pixel(&field, first + j, move, bounded);

@@ -12,6 +12,10 @@ typedef struct brg_bands {
     size_t reach;
 } brg_bands;
 
+static inline float brg_band_diagonal(brg_bands bands, size_t row, size_t place) {
+    return bands.rows[row][place * (2 * bands.reach + 1) + bands.reach];
+}
+
 typedef struct brg_run_order {
     size_t count, reach;
     bool fixed;

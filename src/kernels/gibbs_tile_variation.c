@@ -111,7 +111,8 @@ INLINE void slice_run(const brg_tile_job *job, const workspace *w, const tile_ro
         }
         const vec force = field.precision * (w->force[j] - band_sum(&bands, turn, w->change));
         const vec move = slice_move(
-            limits, force, splat(field.precision * diagonal_at(job, row->index, j)), relax, g);
+            limits, force, splat(field.precision * brg_band_diagonal(job->bands, row->index, j)),
+            relax, g);
         w->change[j] = move_pixel(&field, row->first_pixel + j, move, bounded);
         for (int i = 0; i < s.count; i++) {
             use_room(s.room[i], s.by[i], w->change[j]);

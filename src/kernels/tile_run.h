@@ -28,10 +28,6 @@ INLINE run_bands bands_of(const brg_tile_job *job, size_t tile_row) {
     return (run_bands){job->bands.rows[tile_row] + job->bands.reach, *job->col_order};
 }
 
-INLINE float diagonal_at(const brg_tile_job *job, size_t tile_row, size_t j) {
-    return job->bands.rows[tile_row][j * (2 * job->bands.reach + 1) + job->bands.reach];
-}
-
 /* The residual learns of a run's changes only at its end. Until then this is what they take from
  * the data's pull on the pixel whose turn it is, and whose own change is still 0. */
 INLINE vec band_sum(const run_bands *bands, size_t turn, const vec *changes) {

@@ -1,4 +1,5 @@
-/* A blur or a telescope weighs the scales of an image very unequally, so each level gets its own bound. */
+/* A blur or a telescope weighs the scales of an image very unequally, so each level gets its own
+ * bound. */
 #include "operators/eigenvalues.h"
 #include "operators/wavelet.h"
 #include "sample/majoriser.h"

@@ -90,7 +90,7 @@ static brg_status step(brg_sampler *sampler, brg_pace pace) {
             brg_leaps_per_step(g->model, &g->strengths, s->largest * s->shares[s->count - 1]);
     }
     BRG_TRY(g->stale ? start_at_rest(s) : BRG_OK);
-    g->alpha = brg_leap_alpha(sampler, pace, s->leaps);
+    g->alpha = brg_shared_alpha(sampler, pace, s->leaps);
     for (size_t leap = 0; leap < s->leaps && !g->run->interrupted; leap++) {
         brg_gibbs_begin_sweep(g, pace);
         for (s->bundle = 0; s->bundle < sampler->chains.bundles; s->bundle++) {

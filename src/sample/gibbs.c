@@ -6,14 +6,18 @@
 /* Float32 residuals drift by about 1e-4 sigma in this many sweeps. */
 enum { SWEEPS_PER_REFRESH = 1024 };
 
+/* While the chains settle: for a single sweep, and the steps in which several forget their
+ * momentum. */
 static const float SETTLING_ALPHA = -0.4F;
+static const double SETTLING_MEMORY = 1.5;
 
 /* Over-relaxation can be strong, because redrawing the prior's precisions keeps phi mixing. Slow
  * problems want it stronger still; what it costs the variances, about 1 / (1 + alpha) sweeps, then
  * stays within twice the correlation time of the means. */
-float brg_sampling_alpha(const brg_sampler *sampler, size_t sweeps_per_step) {
-    const double memory = fmin(fmax(sampler->correlation_time, 5), 500);
-    return (float)(0.5 / (memory * (double)sweeps_per_step) - 1);
+float brg_shared_alpha(const brg_sampler *sampler, brg_pace pace, size_t sweeps) {
+    const double memory =
+        pace == BRG_PACE_SETTLE ? SETTLING_MEMORY : fmin(fmax(sampler->correlation_time, 5), 500);
+    return (float)(0.5 / (memory * (double)sweeps) - 1);
 }
 
 static void follow_model(brg_gibbs *g) {
@@ -27,7 +31,7 @@ static void follow_model(brg_gibbs *g) {
 bool brg_gibbs_begin_sweep(brg_gibbs *g, brg_pace pace) {
     follow_model(g);
     if (!g->borrowed) {
-        g->alpha = pace == BRG_PACE_SETTLE ? SETTLING_ALPHA : brg_sampling_alpha(&g->base, 1);
+        g->alpha = pace == BRG_PACE_SETTLE ? SETTLING_ALPHA : brg_shared_alpha(&g->base, pace, 1);
     }
     g->afresh = g->stale || g->sweeps == 0;
     g->stale = false;

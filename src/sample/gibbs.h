@@ -71,8 +71,8 @@ brg_status brg_gibbs_init(brg_gibbs *gibbs, brg_arena *arena, const brg_sampler_
  * `slopes` unless that is NULL. */
 void brg_gibbs_fill_rates(const brg_gibbs *gibbs, const double *slopes, float *rates);
 
-/* The over-relaxation of each sweep at the pace of sampling. */
-float brg_sampling_alpha(const brg_sampler *sampler, size_t sweeps_per_step);
+/* The over-relaxation of each of several sweeps that make one step together. */
+float brg_shared_alpha(const brg_sampler *sampler, brg_pace pace, size_t sweeps);
 
 /* Counts a sweep and chooses its over-relaxation. True if the state should first be recomputed from
  * the chains: before the first sweep, and whenever rounding errors have had time to gather. */

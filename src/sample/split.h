@@ -8,8 +8,7 @@
 brg_gibbs_form brg_basis_split_new;
 bool brg_suits_basis_split(const brg_model *model);
 
-/* The leaps in a step, where M is at most `largest`, and their over-relaxation. */
+/* The leaps in a step, where M is at most `largest`. */
 size_t brg_leaps_per_step(const brg_model *model, const brg_strengths *strengths, double largest);
-float brg_leap_alpha(const brg_sampler *sampler, brg_pace pace, size_t leaps);
 
 #endif

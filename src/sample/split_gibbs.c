@@ -15,9 +15,6 @@
 
 enum { MOST_LEAPS = 256 };
 
-/* The steps in which a leap's momentum is forgotten, while the chains settle. */
-static const double SETTLING_MEMORY = 1.5;
-
 typedef struct split_gibbs {
     brg_sampler base;
     const brg_model *model;
@@ -44,11 +41,6 @@ size_t brg_leaps_per_step(const brg_model *model, const brg_strengths *strengths
     return (size_t)fmin(ceil(brg_split_leaps(model, strengths, unweighted) / 2), MOST_LEAPS);
 }
 
-float brg_leap_alpha(const brg_sampler *sampler, brg_pace pace, size_t leaps) {
-    return pace == BRG_PACE_SETTLE ? (float)(0.5 / (SETTLING_MEMORY * (double)leaps) - 1)
-                                   : brg_sampling_alpha(sampler, leaps);
-}
-
 static void reflect_row(const void *context, size_t bundle, size_t line, const float *pull) {
     const split_gibbs *s = context;
     const size_t cols = s->base.chains.grid.cols;
@@ -63,7 +55,7 @@ static brg_status step(brg_sampler *sampler, brg_pace pace) {
     if (!sampler->frozen || s->leaps == 0) {
         s->leaps = brg_leaps_per_step(s->model, &s->strengths, s->largest);
     }
-    s->inner->alpha = brg_leap_alpha(sampler, pace, s->leaps);
+    s->inner->alpha = brg_shared_alpha(sampler, pace, s->leaps);
     s->denoising.noise.precision = s->model->noise.precision * s->largest;
     s->denoising.lambda = s->model->lambda;
     inner->frozen = sampler->frozen;

@@ -1,4 +1,5 @@
 #include "sample/gibbs.h"
+#include "sample/holes.h"
 #include "sample/lines.h"
 #include "sample/run_order.h"
 
@@ -9,23 +10,25 @@ typedef struct tile_gibbs {
     const brg_tile_prior *prior;
     brg_residuals *residuals;
     brg_lines *lines; /* NULL where only single pixels move */
+    brg_holes holes;
     const brg_tiling *tiling;
     brg_run_order row_orders[2], col_orders[2]; /* for the largest tiles, and those one shorter */
     float *scratch;
     size_t scratch_size;
     double *partial_sums; /* for each tile */
-    size_t colour;        /* being worked on */
+    size_t colour, round; /* being worked on; rounds after the first are the holes' */
 } tile_gibbs;
 
 static void work_on_tile(const tile_gibbs *g, brg_tile tile, size_t index, brg_purpose purpose,
                          void (*kernel)(const brg_tile_job *)) {
     const brg_window largest = brg_largest_tile(g->tiling);
+    const size_t site = g->round * brg_tile_count(g->tiling) + tile.index;
     brg_gibbs_worker worker = {&g->gibbs, index};
     for (size_t bundle = 0;
          bundle < g->gibbs.base.chains.bundles && !brg_run_interrupted(g->gibbs.run, index);
          bundle++) {
         const brg_tile_job job = {.field = brg_gibbs_field(&g->gibbs, bundle),
-                                  .pass = brg_gibbs_pass(&worker, purpose, bundle, tile.index),
+                                  .pass = brg_gibbs_pass(&worker, purpose, bundle, site),
                                   .blur = brg_residuals_access(g->residuals, tile, bundle, index),
                                   .rows = tile.window.rows,
                                   .bands = brg_residuals_bands(g->residuals, tile),
@@ -49,6 +52,12 @@ static void update_tile(void *context, size_t index, size_t worker) {
                  g->prior->update);
 }
 
+static void update_hole(void *context, size_t index, size_t worker) {
+    const tile_gibbs *g = context;
+    work_on_tile(g, brg_tile_at(g->tiling, g->holes.tiles[g->holes.starts[g->colour] + index]),
+                 worker, BRG_RANDOM_SWEEP, g->prior->update);
+}
+
 static void choose_order(const tile_gibbs *g, brg_pace pace, brg_run_order *order, uint32_t axis) {
     if (pace == BRG_PACE_SETTLE) {
         brg_shuffle_run_order(order, (brg_random_key){g->gibbs.common_seed, BRG_RANDOM_ORDER, 0,
@@ -58,14 +67,22 @@ static void choose_order(const tile_gibbs *g, brg_pace pace, brg_run_order *orde
     }
 }
 
-static void sweep_pixels(tile_gibbs *g, brg_pace pace) {
-    for (size_t shorter = 0; shorter < 2; shorter++) {
-        choose_order(g, pace, &g->row_orders[shorter], 0);
-        choose_order(g, pace, &g->col_orders[shorter], 1);
-    }
+static void sweep_pixels(tile_gibbs *g) {
     for (g->colour = 0; g->colour < BRG_TILE_COLOURS; g->colour++) {
         brg_pool_run(g->gibbs.run->pool, brg_colour_count(g->tiling, g->colour), update_tile, g);
     }
+}
+
+static void sweep_holes(tile_gibbs *g, brg_pace pace) {
+    const size_t *starts = g->holes.starts;
+    g->gibbs.alpha = brg_shared_alpha(&g->gibbs.base, pace, g->holes.sweeps);
+    for (g->round = 1; g->round <= g->holes.sweeps; g->round++) {
+        for (g->colour = 0; g->colour < BRG_TILE_COLOURS; g->colour++) {
+            brg_pool_run(g->gibbs.run->pool, starts[g->colour + 1] - starts[g->colour], update_hole,
+                         g);
+        }
+    }
+    g->round = 0;
 }
 
 static brg_status step(brg_sampler *sampler, brg_pace pace) {
@@ -73,10 +90,17 @@ static brg_status step(brg_sampler *sampler, brg_pace pace) {
     if (brg_gibbs_begin_sweep(&g->gibbs, pace) && (!g->gibbs.borrowed || g->gibbs.afresh)) {
         brg_residuals_refresh(g->residuals);
     }
+    for (size_t shorter = 0; shorter < 2; shorter++) {
+        choose_order(g, pace, &g->row_orders[shorter], 0);
+        choose_order(g, pace, &g->col_orders[shorter], 1);
+    }
     if (g->lines) {
         brg_lines_sweep(g->lines);
     } else {
-        sweep_pixels(g, pace);
+        sweep_pixels(g);
+    }
+    if (g->holes.sweeps > 0) {
+        sweep_holes(g, pace);
     }
     return BRG_OK;
 }
@@ -160,6 +184,12 @@ static brg_status make(brg_arena *arena, const brg_sampler_start *start, bool in
         brg_prior_on_pixels(&start->model->prior) ? kernels->on_pixels : kernels->on_differences;
     BRG_TRY(brg_residuals_new(arena, start->run, start->model, chains, in_lines, &g->residuals));
     BRG_TRY(in_lines ? brg_lines_new(arena, &g->gibbs, g->residuals, &g->lines) : BRG_OK);
+    if (start->moves == BRG_MOVES_ALL && brg_prior_on_differences(&start->model->prior) &&
+        start->model->noise.observed < brg_grid_count(start->model->op->output)) {
+        const brg_strengths *strengths = &g->gibbs.strengths;
+        BRG_TRY(brg_find_holes(arena, g->residuals, chains->frame,
+                               strengths->square * strengths->data_weight, &g->holes));
+    }
     g->tiling = brg_residuals_tiling(g->residuals);
     const size_t tiles = brg_tile_count(g->tiling);
     const brg_window largest = brg_largest_tile(g->tiling);

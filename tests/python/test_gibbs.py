@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 from definitions import model_of, terms_of
 from importance import moments_of
@@ -140,3 +141,27 @@ def test_threads_that_share_the_patches_of_a_blur_never_meet(options):
     alone, shared = (model.sample(ess=20, sampler="gibbs", threads=count) for count in (1, 4))
     assert alone.converged
     assert np.array_equal(alone.std, shared.std)
+
+
+def test_a_large_hole_against_the_closed_form():
+    """Its tiles get extra sweeps, without which the run takes three times as many."""
+    data = np.random.default_rng(0).normal(size=(192, 256))
+    data[60:124, 60:130] = np.nan
+    options = {"sigma": 1, "lambda_": 0.2, "p": 2}
+    terms = terms_of(data, options)
+    precision = terms.operator.T @ terms.operator + 0.4 * sum(d.T @ d for d in terms.parts)
+    solve = sparse.linalg.factorized(precision.tocsc())
+    pixels = terms.unknowns[58:126:6, 58:132:6].ravel()
+    mean = solve(terms.operator.T @ terms.data)[pixels]
+    std = np.sqrt([solve(1.0 * (terms.unknowns.ravel() == i))[i] for i in pixels])
+
+    def errors(**changes):
+        post = model_of(data, options | changes).sample(sampler="gibbs")
+        assert post.summary["sweeps"] < 100
+        of_mean = np.abs((post.mean.ravel()[pixels] - mean) / std).max() * np.sqrt(400)
+        return of_mean, abs(np.mean(post.std.ravel()[pixels] / std) - 1)
+
+    of_mean, of_std = errors()
+    assert of_mean < LIMIT
+    assert of_std < 0.025
+    assert errors(lambda_=0.25)[1] > 0.05
