@@ -96,6 +96,19 @@ void brg_arena_defer(brg_arena *arena, void (*release)(void *), void *resource) 
     }
 }
 
+static void free_inner(void *arena) {
+    brg_arena_free(arena);
+}
+
+brg_arena *brg_arena_within(brg_arena *parent) {
+    brg_arena *inner = BRG_NEW(parent, brg_arena, 1);
+    if (inner) {
+        inner->bytes = parent->bytes;
+        brg_arena_defer(parent, free_inner, inner);
+    }
+    return parent->refused > 0 ? NULL : inner;
+}
+
 void brg_arena_explain(const brg_arena *arena) {
     brg_set_error("out of memory: this job needs more than %.3g GB",
                   (arena->bytes + arena->refused) / 1e9);

@@ -22,6 +22,9 @@ void *brg_arena_take(brg_arena *arena, size_t count, size_t size);
 /* Has brg_arena_free call release(resource), or calls it at once if the arena has failed. */
 void brg_arena_defer(brg_arena *arena, void (*release)(void *), void *resource);
 
+/* An arena that can be freed early, and otherwise goes with its parent. NULL if that has failed. */
+brg_arena *brg_arena_within(brg_arena *parent);
+
 /* Sets the error message for an arena that has failed. */
 void brg_arena_explain(const brg_arena *arena);
 

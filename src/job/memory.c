@@ -7,8 +7,8 @@
 
 #include <math.h>
 
-/* The program and its libraries. */
-static const double FIXED_BYTES = 8e6;
+/* The program, its libraries, and the unused ends of huge pages. */
+static const double FIXED_BYTES = 16e6;
 
 /* Of 8 bytes each, in either of the column sampler's two stores. */
 static const double MOST_ENTRIES = 1e8;
@@ -51,8 +51,8 @@ static double statistics_bytes(sizes s, double chains) {
 
 static brg_memory memory_for(const brg_job *job, brg_command work, sizes s) {
     const double chains = job->values[BRG_OPT_CHAINS].number;
-    const double optimising = 64 * s.unknowns + 32 * s.data + 16 * s.coefficients;
-    const double calibrating = s.automatic ? fmax(2 * sampler_bytes(s, 4), 1.5 * optimising) : 0;
+    const double optimising = 88 * s.unknowns + 32 * s.data + 16 * s.coefficients;
+    const double calibrating = s.automatic ? fmax(2 * sampler_bytes(s, 4), 1.3 * optimising) : 0;
     brg_memory memory = {.inputs = brg_memory_of_inputs(job),
                          .work = fmax(optimising, calibrating),
                          .results = 8 * (s.frame + s.data)};

@@ -48,6 +48,12 @@ static void measure_spread(brg_driver *d) {
     brg_monitor_add_spread(&d->monitor, d->each_lane);
 }
 
+/* What is left of the start may bias the variances by a small part of their Monte Carlo error. On a
+ * large image, sums over all pixels would show even that. */
+static double allowed_bias(const brg_driver *d) {
+    return 0.05 / sqrt(d->goal.ess);
+}
+
 /* Waits for phi, which follows the fast small scales, and for the distance from the centre, which
  * follows the slow large ones. Then it waits as long again, for the drift too slight to see. */
 static brg_status warm_up(brg_driver *d) {
@@ -64,7 +70,7 @@ static brg_status warm_up(brg_driver *d) {
             BRG_TRY(record_phi(d));
             measure_spread(d);
             brg_series_add(&d->spread, d->each_lane);
-            if (brg_series_level(&d->phi) && brg_series_level(&d->spread)) {
+            if (brg_series_level(&d->phi, 0) && brg_series_level(&d->spread, allowed_bias(d))) {
                 d->warm_up_end = 2 * d->warm_up;
             }
         }
@@ -201,13 +207,11 @@ static brg_status run_batch(brg_driver *d) {
     return BRG_OK;
 }
 
-/* What is left of the start may bias the variances by a small part of their Monte Carlo error;
- * on a large image the check would see even that. */
 static brg_status judge(brg_driver *d, bool ending) {
     if (ending && !brg_self_check_verdict(&d->check, 0).judged) {
         BRG_TRY(record_gradients(d));
     }
-    d->verdict = brg_self_check_verdict(&d->check, 0.05 / sqrt(d->goal.ess));
+    d->verdict = brg_self_check_verdict(&d->check, allowed_bias(d));
     return BRG_OK;
 }
 
@@ -284,5 +288,6 @@ brg_status brg_drive(brg_driver *d, brg_arena *arena, brg_run *run, brg_sampler 
     const brg_status status = run_stages(d);
     run->patience = 0;
     brg_keeper_leave(run);
+    brg_monitor_finish(&d->monitor);
     return status;
 }

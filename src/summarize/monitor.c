@@ -23,10 +23,16 @@ brg_status brg_monitor_init(brg_monitor *m, brg_arena *arena, brg_run *run,
     m->deviations = BRG_NEW(arena, float, m->quantities);
     m->histograms = BRG_NEW(arena, uint32_t, (m->pixels * BRG_BINS));
     m->estimates = BRG_NEW(arena, brg_estimate, m->quantities);
-    m->tallies = BRG_NEW(arena, brg_tally, m->quantities);
-    m->open_sums = BRG_NEW(arena, float, 2 * m->quantities * chains->bundles * chains->width);
-    m->chain_totals = BRG_NEW(arena, float, 2 * m->quantities * chains->count);
-    return brg_arena_status(arena);
+    m->sums = brg_arena_within(arena);
+    BRG_TRY(brg_arena_status(arena));
+    m->tallies = BRG_NEW(m->sums, brg_tally, m->quantities);
+    m->open_sums = BRG_NEW(m->sums, float, 2 * m->quantities * chains->bundles * chains->width);
+    m->chain_totals = BRG_NEW(m->sums, float, 2 * m->quantities * chains->count);
+    return brg_arena_status(m->sums);
+}
+
+void brg_monitor_finish(brg_monitor *m) {
+    brg_arena_free(m->sums);
 }
 
 static float *open_sums_at(const brg_monitor *m, size_t bundle, size_t quantity) {

@@ -20,6 +20,7 @@ typedef struct brg_monitor {
     uint32_t *histograms;    /* [pixel][bin] */
     brg_estimate *estimates; /* as of the latest finished batch */
 
+    brg_arena *sums; /* holds the next three */
     brg_tally *tallies;
     float *open_sums;    /* [bundle][quantity][x or x^2][lane] */
     float *chain_totals; /* [quantity][chain][x or x^2] */
@@ -42,6 +43,9 @@ void brg_monitor_close_batch(brg_monitor *monitor);
 
 /* Forgets all draws, but first fits the middles and the histograms' ranges to them. */
 void brg_monitor_restart(brg_monitor *monitor);
+
+/* Frees what only further draws would need, to make room for the results. */
+void brg_monitor_finish(brg_monitor *monitor);
 
 /* Adds each chain's sum of squared offsets over the frame to totals[chain], which has room for the
  * spare lanes too. */

@@ -93,7 +93,7 @@ bool brg_series_has_stuck_chain(const brg_series *series) {
     return false;
 }
 
-bool brg_series_level(const brg_series *series) {
+bool brg_series_level(const brg_series *series, double share) {
     const size_t end = brg_series_length(series);
     const size_t window = end / 6;
     if (window < 1 || window * series->chains < 8) {
@@ -101,7 +101,8 @@ bool brg_series_level(const brg_series *series) {
     }
     const brg_average latest = brg_series_average(series, end - window, end, 1);
     const brg_average before = brg_series_average(series, end - 2 * window, end - window, 1);
-    return fabs(latest.mean - before.mean) <= 0.5 * sqrt(latest.variance);
+    return fabs(latest.mean - before.mean) <=
+           fmax(0.5 * sqrt(latest.variance), share * latest.mean);
 }
 
 void brg_series_visit(brg_series *series, const char *name, brg_state *state) {

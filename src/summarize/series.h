@@ -37,8 +37,9 @@ brg_average brg_series_average(const brg_series *series, size_t first, size_t en
 /* Whether some chain has given the same value in every full slot, of which there are several. */
 bool brg_series_has_stuck_chain(const brg_series *series);
 
-/* Whether the latest values have stopped drifting, to within half of their standard deviation. */
-bool brg_series_level(const brg_series *series);
+/* Whether the latest values have stopped drifting, to within half of their standard deviation or
+ * this share of their mean. */
+bool brg_series_level(const brg_series *series, double share);
 
 void brg_series_visit(brg_series *series, const char *name, brg_state *state);
 
