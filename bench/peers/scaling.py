@@ -31,7 +31,8 @@ def tiled_camera(side):
 
 
 def larger(label, options):
-    small = min(sample(options | {"data": tiled_camera(256)}, 2).seconds for _ in range(3))
+    runs = (sample(options | {"data": tiled_camera(256), "seed": seed}, 2) for seed in range(7))
+    small = np.mean([run.seconds for run in runs])
     large = sample(options | {"data": tiled_camera(LARGE)}, 2)
     for measure, figure, target in (
         ("Seconds on two cores", large.seconds, 60),
