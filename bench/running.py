@@ -139,7 +139,9 @@ def true_ess(first_mean, second_mean, std):
 
 def row(*cells):
     """Of a Markdown table, with floats to three digits."""
-    texts = (f"{float(f'{c:.3g}'):g}" if isinstance(c, float) else str(c) for c in cells)
+    texts = (
+        f"{float(f'{c:.3g}'):g}" if isinstance(c, float | np.floating) else str(c) for c in cells
+    )
     print("|", " | ".join(texts), "|", flush=True)
 
 

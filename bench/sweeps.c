@@ -1,5 +1,6 @@
 /* Samplers without the command around them, on the model of a config.json. `coarse` finds what the
- * coarse moves gain, and `cost` the nanoseconds of one update on one thread. */
+ * coarse moves gain, `cost` the nanoseconds of one update on one thread, and `statistics` those of
+ * recording it. */
 #include "core/select.h"
 #include "job/problem.h"
 #include "optimize/map.h"
@@ -43,23 +44,33 @@ static brg_status compare(brg_sampler_start start, double ess) {
 }
 
 /* The median of some sweeps after the chains have spread out. */
-static brg_status time_updates(const brg_sampler_start *start, brg_arena *arena) {
+static brg_status time_updates(const brg_sampler_start *start, brg_arena *arena, bool recording) {
     enum { SETTLING = 20, TIMED = 15 };
     double seconds[SETTLING + TIMED];
     brg_sampler *sampler = NULL;
     BRG_TRY(brg_sampler_new(arena, start, &sampler));
+    brg_monitor monitor;
+    BRG_TRY(brg_monitor_init(&monitor, arena, start->run, &sampler->chains));
     for (size_t i = 0; i < SETTLING + TIMED; i++) {
-        const double began = brg_run_seconds(start->run);
+        double began = brg_run_seconds(start->run);
         BRG_TRY(sampler->step(sampler, i < SETTLING ? BRG_PACE_SETTLE : BRG_PACE_SAMPLE));
+        if (recording) {
+            began = brg_run_seconds(start->run);
+            brg_monitor_record(&monitor, i >= SETTLING);
+        }
         seconds[i] = brg_run_seconds(start->run) - began;
+        if (recording && i + 1 == SETTLING) {
+            brg_monitor_restart(&monitor);
+        }
     }
     const double updates = (double)(start->chains * brg_grid_count(sampler->chains.grid));
     printf("%.3f\n", 1e9 * brg_percentile(seconds + SETTLING, TIMED, 0.5) / updates);
     return BRG_OK;
 }
 
-static brg_status measure(brg_job *job, bool cost, const char *config, brg_arena *arena,
+static brg_status measure(brg_job *job, const char *mode, const char *config, brg_arena *arena,
                           brg_run *run) {
+    const bool cost = strcmp(mode, "coarse") != 0;
     brg_problem problem;
     brg_map_report report;
     BRG_TRY(brg_job_load_config(job, config, BRG_SAMPLE));
@@ -71,7 +82,8 @@ static brg_status measure(brg_job *job, bool cost, const char *config, brg_arena
                           &report));
     const brg_sampler_start start = {
         .model = &problem.model, .centre = map, .chains = 16, .run = run};
-    return cost ? time_updates(&start, arena) : compare(start, job->values[BRG_OPT_ESS].number);
+    return cost ? time_updates(&start, arena, strcmp(mode, "statistics") == 0)
+                : compare(start, job->values[BRG_OPT_ESS].number);
 }
 
 int main(int count, char **arguments) {
@@ -80,8 +92,8 @@ int main(int count, char **arguments) {
     brg_run run = {0};
     const brg_status status =
         job && count == 3
-            ? measure(job, strcmp(arguments[1], "cost") == 0, arguments[2], &arena, &run)
-            : BRG_FAIL(BRG_INVALID, "usage: bench_sweeps cost|coarse CONFIG.json");
+            ? measure(job, arguments[1], arguments[2], &arena, &run)
+            : BRG_FAIL(BRG_INVALID, "usage: bench_sweeps cost|statistics|coarse CONFIG.json");
     if (status != BRG_OK) {
         fprintf(stderr, "%s\n", brg_last_error());
     }

@@ -99,7 +99,7 @@ static double part_of_way(const brg_splitting *s, const brg_movement *moved, siz
     return s->terms[id].rho * moved[id].primal * moved[id].primal;
 }
 
-static double whole_way(const brg_splitting *s, const brg_movement *moved) {
+double brg_squared_way(const brg_splitting *s, const brg_movement moved[BRG_TERM_COUNT]) {
     double square = 0;
     for (size_t id = 0; id < BRG_TERM_COUNT; id++) {
         square += part_of_way(s, moved, id);
@@ -114,7 +114,7 @@ static double imbalance(const brg_term *term, brg_movement moved) {
 }
 
 void brg_balance_steps(brg_splitting *s, const brg_movement moved[BRG_TERM_COUNT]) {
-    const double negligible = NEGLIGIBLE_PART * whole_way(s, moved);
+    const double negligible = NEGLIGIBLE_PART * brg_squared_way(s, moved);
     for (size_t id = 0; id < BRG_TERM_COUNT; id++) {
         brg_term *term = &s->terms[id];
         const brg_box limits = {part_of_way(s, moved, id) > negligible ? 1 / MAX_CHANGE : 1,
@@ -131,5 +131,5 @@ double brg_unbraked_distance(const brg_splitting *s, const brg_movement moved[BR
         const double braking = pow(imbalance(&s->terms[id], moved[id]), -2);
         unbraked += part_of_way(s, moved, id) * brg_clamp(braking, (brg_box){1, MAX_BRAKING});
     }
-    return unbraked > 0 ? unbraked / sqrt(whole_way(s, moved)) : 0;
+    return unbraked > 0 ? unbraked / sqrt(brg_squared_way(s, moved)) : 0;
 }

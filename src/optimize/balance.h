@@ -15,6 +15,9 @@ void brg_keep_step_above(brg_splitting *s, brg_term_id id, double least);
 
 void brg_balance_steps(brg_splitting *s, const brg_movement moved[BRG_TERM_COUNT]);
 
+/* The square of how far the image has moved in the metric. */
+double brg_squared_way(const brg_splitting *s, const brg_movement moved[BRG_TERM_COUNT]);
+
 /* How far the image has moved in the metric, allowing for a rho that has held it back. */
 double brg_unbraked_distance(const brg_splitting *s, const brg_movement moved[BRG_TERM_COUNT]);
 

@@ -26,11 +26,9 @@ static brg_status step(brg_splitting *s, double *x, double *defect) {
 
 /* The squares of the image's way in the metric, and of the other duals' in its inverse. */
 static brg_movement squared_ways(const brg_splitting *s, const brg_movement *moved) {
-    brg_movement ways = {0};
+    brg_movement ways = {.primal = brg_squared_way(s, moved)};
     for (size_t id = 0; id < BRG_TERM_COUNT; id++) {
-        const brg_term *term = &s->terms[id];
-        ways.primal += term->rho * moved[id].primal * moved[id].primal;
-        ways.dual += id != BRG_TERM_PRIOR ? moved[id].dual * moved[id].dual / term->rho : 0;
+        ways.dual += id != BRG_TERM_PRIOR ? moved[id].dual * moved[id].dual / s->terms[id].rho : 0;
     }
     return ways;
 }
