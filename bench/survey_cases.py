@@ -113,7 +113,7 @@ def starry(side, **options):
 
 
 def correlated(side):
-    options = soft(side // 8)
+    options = soft(max(side // 8, 12))
     lags = np.arange(options["data"].size)
     return options | {"covariance": 4 * 0.3 ** np.abs(lags[:, None] - lags)}
 

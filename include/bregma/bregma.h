@@ -18,7 +18,7 @@ extern "C" {
 
 #define BRG_API __attribute__((visibility("default")))
 
-#define BRG_VERSION "0.2.0"
+#define BRG_VERSION "0.3.0"
 
 /* The version of the library in use, which may be later than BRG_VERSION. */
 BRG_API const char *brg_version(void);

@@ -76,7 +76,7 @@ static void analyse(const brg_plane *plane, const float *pixels, size_t strip, f
         for (size_t i = lanes_in(plane, block); i < W; i++) {
             apart[i] = apart[W + i] = (cvec){0};
         }
-        turn(apart, (cvec *)spectrum + block * plane->block_size + 2 * W * strip);
+        turn(apart, (cvec *)spectrum + block * plane->block_size + strip * 2 * W);
     }
 }
 
@@ -85,7 +85,7 @@ static void synthesise(const brg_plane *plane, const float *spectrum, size_t str
     cvec *values = (cvec *)scratch;
     for (size_t block = 0; block < plane->blocks; block++) {
         cvec apart[2 * W];
-        turn((const cvec *)spectrum + block * plane->block_size + 2 * W * strip, apart);
+        turn((const cvec *)spectrum + block * plane->block_size + strip * 2 * W, apart);
         for (size_t i = 0; i < lanes_in(plane, block); i++) {
             const cvec a = apart[i];
             const cvec b = apart[W + i];

@@ -93,7 +93,7 @@ static void narrow(const brg_splitting *s, const lanes *l) {
     for (size_t volume = 0; volume < s->volumes; volume++) {
         narrow_complex(n, l, 1 / (n->unit * s->period), s->image + 2 * volume * s->frequencies,
                        n->image + 2 * volume * n->spectrum_size);
-        if (n->datum) {
+        if (n->datum && n->powers[BRG_TERM_DATA]) {
             narrow_target(s, l, volume);
         }
     }
