@@ -6,6 +6,7 @@ import numpy as np
 
 import running
 
+PAIRS = 4
 CHECKS = 20  # the most draws of a run that enter its self-check
 
 
@@ -26,19 +27,21 @@ class Measured:
 
 
 def measure_bregma(options, reference=None):
-    runs = [running.run("sample", options | {"seed": seed}) for seed in (1, 2)]
+    """Its runs are short, and where they stop varies, so there are several pairs."""
+    runs = [running.run("sample", options | {"seed": 5 + k}) for k in range(2 * PAIRS)]
     if not all(run.summary["converged"] for run in runs):
         raise RuntimeError("Bregma stopped short")
     means = [run.arrays["mean"] for run in runs]
     std = np.sqrt(np.mean([run.arrays["std"] ** 2 for run in runs], axis=0))
+    pairs = zip(means[::2], means[1::2], strict=True)
     found = Measured(
-        running.true_ess(*means, reference.std if reference else std),
+        np.mean([running.true_ess(*pair, reference.std if reference else std) for pair in pairs]),
         np.mean([run.seconds for run in runs]),
         np.mean([run.summary["self_check"]["value"] for run in runs]),
     )
     if reference:
         found.std_ratio = np.sqrt(np.mean((std / reference.std) ** 2))
-        found.mean_bias = reference.mean_bias(*means)
+        found.mean_bias = reference.mean_bias(*means[:2])
     return found
 
 

@@ -45,8 +45,8 @@ def larger(label, options):
 
 def second_thread(name):
     options = options_of(name)
-    times = [[sample(options, threads).seconds for threads in (1, 2)] for _ in range(3)]
-    one, two = np.min(times, axis=0)
+    times = [[sample(options, threads).seconds for threads in (1, 2)] for _ in range(11)]
+    one, two = np.median(times, axis=0)
     measure = f"One thread's {one:.2f} s over two threads' {two:.2f} s"
     running.row(TITLES[name], measure, one / two, running.verdict(one / two, 1.8))
 

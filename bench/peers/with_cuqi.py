@@ -30,4 +30,4 @@ class Myula:
         sampler.initialize()
         while True:
             seconds, _ = timed(lambda: [sampler.step() for _ in range(THINNING)])
-            yield np.reshape(sampler.current_point, x.shape), THINNING, seconds
+            yield np.asarray(sampler.current_point).reshape(x.shape), THINNING, seconds
