@@ -7,8 +7,11 @@
 
 #include <math.h>
 
-/* The program, its libraries, and the unused ends of huge pages. */
-static const double FIXED_BYTES = 16e6;
+/* The program and its libraries. */
+static const double FIXED_BYTES = 8e6;
+
+/* The unused ends of huge pages, which small jobs do without. */
+static const double MOST_SLACK = 8e6;
 
 /* Of 8 bytes each, in either of the column sampler's two stores. */
 static const double MOST_ENTRIES = 1e8;
@@ -64,7 +67,7 @@ static brg_memory memory_for(const brg_job *job, brg_command work, sizes s) {
         memory.work = fmax(memory.work, sampling + memory.for_draws / 2);
         memory.results += 40 * s.frame + memory.for_draws / 2;
     }
-    memory.work += s.posed + 8 * s.unknowns + 16 * s.data;
+    memory.work += s.posed + 8 * s.unknowns + 16 * s.data + fmin(MOST_SLACK, 300 * s.unknowns);
     return memory;
 }
 

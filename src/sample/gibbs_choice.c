@@ -53,7 +53,7 @@ static double tile_cost(const brg_convolution *c, const brg_strengths *strengths
 /* Costs per pixel and sweep, in units of a sweep of denoising, as bench/gibbs.py finds them. Under
  * a prior on pixels the bright ones have weak links, and need twice the products. */
 static bool splitting_pays(const brg_model *model, const brg_strengths *strengths, bool tiles) {
-    if (brg_suits_basis_split(model) && !model->prior.knees) {
+    if (brg_suits_basis_split(model) && !model->prior.knees && model->noise.observed > 0) {
         return true; /* a wavelet's blurred column is long, whatever the PSF */
     }
     const double direct =
