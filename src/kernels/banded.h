@@ -11,7 +11,7 @@
 /* A vector of doubles is kept as two of the machine's, since gcc makes wider ones scalar. */
 enum { HALVES = BRG_WIDTH > 1 ? 2 : 1, HALF_WIDTH = BRG_WIDTH / HALVES, CHUNK = BRG_BAND_CHUNK };
 
-typedef double dvec __attribute__((vector_size(8 * HALF_WIDTH)));
+typedef double dvec __attribute__((vector_size(8 * HALF_WIDTH), aligned(sizeof(vec))));
 typedef float half_vec __attribute__((vector_size(4 * HALF_WIDTH)));
 
 typedef struct wide {
