@@ -29,25 +29,26 @@ const char *brg_gibbs_obstacle(const brg_model *model, brg_method method) {
     return NULL;
 }
 
-/* Whether a kernel of one plane is its largest tap's column times that tap's row. */
-static bool is_separable(const brg_convolution *c) {
+/* How far a kernel of one plane is from its largest tap's column times that tap's row, over that
+ * tap. */
+static double irregularity(const brg_convolution *c) {
     const size_t cols = c->x.taps;
     size_t peak = 0;
     for (size_t i = 0; i < brg_tap_count(c); i++) {
         peak = fabs(c->kernel[i]) > fabs(c->kernel[peak]) ? i : peak;
     }
-    bool separable = true;
-    for (size_t i = 0; i < brg_tap_count(c) && separable; i++) {
+    double furthest = 0;
+    for (size_t i = 0; i < brg_tap_count(c); i++) {
         const double product =
             c->kernel[i - i % cols + peak % cols] * c->kernel[peak - peak % cols + i % cols];
-        separable = fabs(c->kernel[i] - product / c->kernel[peak]) <= 1e-7 * fabs(c->kernel[peak]);
+        furthest = fmax(furthest, fabs(c->kernel[i] - product / c->kernel[peak]));
     }
-    return separable;
+    return furthest / fabs(c->kernel[peak]);
 }
 
 static double tile_cost(const brg_convolution *c, const brg_strengths *strengths) {
-    return is_separable(c) ? 1 + (double)(c->y.taps + c->x.taps) / 60
-                           : fmax(1, strengths->entries / 45);
+    return irregularity(c) <= 1e-7 ? 1 + (double)(c->y.taps + c->x.taps) / 60
+                                   : fmax(1, strengths->entries / 45);
 }
 
 /* Costs per pixel and sweep, in units of a sweep of denoising, as bench/gibbs.py finds them. Under
@@ -71,6 +72,19 @@ static double sweeps_needed(double correlation_time) {
     return 20 + 35 * correlation_time;
 }
 
+/* An unknown boundary hides patterns that the spectrum does not show. They are what is slow if the
+ * PSF hides little itself, and if it is irregular they lie within no line. Sweeps then go as the
+ * square of this ratio, and leaps as the ratio. Otherwise it is 0. */
+static double stiffness_at_edge(const brg_model *model, const brg_strengths *strengths,
+                                brg_blur_mixing mixing) {
+    const brg_convolution *blur = model->op->convolution;
+    const double ratio = brg_data_rate(model, strengths) / brg_prior_rate(model, strengths);
+    return blur->boundary == BRG_BOUNDARY_UNKNOWN && irregularity(blur) > 0.25 &&
+                   4 * sweeps_needed(mixing.by_pixels) < ratio * ratio
+               ? ratio
+               : 0;
+}
+
 /* Where all three forms apply: by the cost of a whole run, in the same units. */
 static brg_status choose_by_mixing(const brg_sampler_start *start, const brg_strengths *strengths,
                                    brg_gibbs_form **form) {
@@ -80,15 +94,20 @@ static brg_status choose_by_mixing(const brg_sampler_start *start, const brg_str
     BRG_TRY(brg_predict_mixing(model, strengths, &mixing));
     const double sweep = tile_cost(blur, strengths);
     const double factoring = (pow((double)blur->x.taps, 2) + pow((double)blur->y.taps, 2)) / 200;
-    const double pixels = sweep * sweeps_needed(mixing.by_pixels);
     const double lines = (1.3 * sweep + factoring) * sweeps_needed(mixing.by_lines);
-    const double split = start->method == BRG_METHOD_AUTO
-                             ? 50 * (brg_prior_on_pixels(&model->prior) ? 2 : 1) *
-                                   brg_split_leaps(model, strengths, 1) * sqrt(mixing.by_pixels)
-                             : INFINITY;
-    *form = lines < fmin(pixels / FAVOUR_FOR_PIXELS, split) ? brg_line_gibbs_new
-            : split < pixels                                ? brg_split_gibbs_new
-                                                            : brg_tile_gibbs_new;
+    const double pixels = sweep * sweeps_needed(mixing.by_pixels);
+    const double product = start->method != BRG_METHOD_AUTO     ? INFINITY
+                           : brg_prior_on_pixels(&model->prior) ? 2.8
+                                                                : 1.4;
+    const double leaps = 35 * brg_split_leaps(model, strengths, 1) * sqrt(mixing.by_pixels);
+    const double edge = stiffness_at_edge(model, strengths, mixing);
+    if (edge == 0 && lines < fmin(pixels / FAVOUR_FOR_PIXELS, product * leaps)) {
+        *form = brg_line_gibbs_new;
+    } else if (product * fmax(leaps, 65 * edge) < fmax(pixels, sweep * edge * edge)) {
+        *form = brg_split_gibbs_new;
+    } else {
+        *form = brg_tile_gibbs_new;
+    }
     return BRG_OK;
 }
 
