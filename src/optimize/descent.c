@@ -32,10 +32,6 @@ brg_status brg_map_not_finite(void) {
                                 "the operator, and the scale of the data, --sigma and --lambda");
 }
 
-static size_t unknowns(const brg_descent *d) {
-    return brg_grid_count(d->split.model->op->input);
-}
-
 /* The gap that needs no iterations, since phi never falls below its floor. */
 static double plain_gap(const brg_descent *d) {
     const bool has_floor = !d->split.tilt && d->split.model->prior.recipe.kind != BRG_PRIOR_CUSTOM;
@@ -43,7 +39,7 @@ static double plain_gap(const brg_descent *d) {
 }
 
 static double lift(const brg_descent *d, const double *image) {
-    return d->split.tilt ? brg_dot(d->run->pool, d->split.tilt, image, unknowns(d)) : 0;
+    return d->split.tilt ? brg_dot(d->run->pool, d->split.tilt, image, brg_descent_unknowns(d)) : 0;
 }
 
 /* phi may be infinite, as where a positive count meets a mean of 0. */
@@ -52,7 +48,7 @@ static brg_status keep_if_better(brg_descent *d, const double *image, double phi
     if (cost < d->cost) {
         d->cost = cost;
         d->report->objective = phi;
-        brg_scale(d->run->pool, 1, image, d->best, unknowns(d));
+        brg_scale(d->run->pool, 1, image, d->best, brg_descent_unknowns(d));
     }
     return phi > -INFINITY ? BRG_OK : brg_map_not_finite();
 }
@@ -126,8 +122,8 @@ static brg_status check(brg_descent *d, double defect, brg_movement *moved) {
     d->single_error = s->single ? brg_single_error(d, s->probe, at_probe.phi) : 0;
     BRG_TRY(keep_best(d, at_probe.phi));
     brg_splitting_mark(s, moved);
-    const bool confirmed =
-        report->gap <= d->tolerance || brg_splitting_has_bound(s) || unknowns(d) >= MANY_PIXELS;
+    const bool confirmed = report->gap <= d->tolerance || brg_splitting_has_bound(s) ||
+                           brg_descent_unknowns(d) >= MANY_PIXELS;
     report->gap = find_gap(d, &at_probe, defect, moved);
     report->converged = report->gap <= d->tolerance && brg_least_gap(d) <= d->tolerance &&
                         confirmed && brg_single_resolves(d, d->single_error);
@@ -238,11 +234,12 @@ brg_status brg_descent_init(brg_descent *d, brg_arena *arena, const brg_model *m
     d->started = brg_run_seconds(d->run);
     BRG_TRY(brg_splitting_init(s, arena, model, tilt, d->run));
     if (s->terms[BRG_TERM_CONSTRAINT].dual) {
-        d->candidate = BRG_NEW(arena, double, unknowns(d));
+        d->candidate = BRG_NEW(arena, double, brg_descent_unknowns(d));
     }
     if (d->flattens && brg_prior_on_differences(&model->prior)) {
-        d->regions = BRG_NEW(arena, uint32_t, unknowns(d));
-        s->sparse = BRG_NEW(arena, double, unknowns(d) + s->terms[BRG_TERM_PRIOR].count);
+        d->regions = BRG_NEW(arena, uint32_t, brg_descent_unknowns(d));
+        s->sparse =
+            BRG_NEW(arena, double, brg_descent_unknowns(d) + s->terms[BRG_TERM_PRIOR].count);
     }
     BRG_TRY(brg_evaluator_new(arena, d->run->pool, model, &d->evaluator));
     BRG_TRY(brg_descent_review(d));

@@ -51,6 +51,10 @@ brg_status brg_descend(brg_descent *d, double tolerance);
 /* The same from the start, in float32 as far as that will do. It may not be called again. */
 brg_status brg_descend_quickly(brg_descent *d, brg_arena *arena, double tolerance);
 
+static inline size_t brg_descent_unknowns(const brg_descent *d) {
+    return brg_grid_count(d->split.model->op->input);
+}
+
 /* What the gap is relative to. */
 static inline double brg_descent_scale(const brg_descent *d) {
     return fmax(d->report->objective - d->floor, 1);

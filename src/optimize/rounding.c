@@ -12,12 +12,8 @@ static const double GAP_MARGIN = 100;
 /* The metric's inverse magnifies the forces' rounding by up to its spread. */
 static const double WIDEST_SPREAD = 1e7;
 
-static double unknowns(const brg_descent *d) {
-    return (double)brg_grid_count(d->split.model->op->input);
-}
-
 brg_jitter brg_find_jitter(const brg_descent *d, const double *image, double epsilon) {
-    const double n = unknowns(d);
+    const double n = (double)brg_descent_unknowns(d);
     const double size = sqrt(brg_dot(d->run->pool, image, image, (size_t)n) / n);
     const double in_operator = d->split.model->op->single_precision ? FLT_EPSILON : epsilon;
     return (brg_jitter){in_operator * size * sqrt(2 * d->curvature / n),
@@ -35,7 +31,7 @@ double brg_single_error(const brg_descent *d, const double *image, double phi) {
     const brg_jitter jitter = brg_find_jitter(d, image, FLT_EPSILON);
     const double excess = isfinite(phi) ? fabs(phi - d->floor) : brg_descent_scale(d);
     return 4 * FLT_EPSILON * excess + jitter.prior +
-           jitter.data * (sqrt(excess) + jitter.data * unknowns(d));
+           jitter.data * (sqrt(excess) + jitter.data * (double)brg_descent_unknowns(d));
 }
 
 bool brg_single_resolves(const brg_descent *d, double error) {

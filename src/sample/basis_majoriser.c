@@ -17,16 +17,13 @@ typedef struct scaled_gram {
 } scaled_gram;
 
 static brg_status multiply(const scaled_gram *g) {
-    const brg_operator *op = g->model->op;
-    if (brg_model_normal(g->model)) {
-        brg_normal_apply(brg_model_normal(g->model), g->image, g->product);
+    const brg_normal *normal = brg_model_normal(g->model);
+    if (normal) {
+        brg_normal_apply(normal, g->image, g->product);
         return BRG_OK;
     }
-    BRG_TRY(op->forward(op, g->image, g->data));
-    for (size_t i = 0; i < brg_grid_count(op->output); i++) {
-        g->data[i] *= g->model->noise.weights[i];
-    }
-    return op->adjoint(op, g->data, g->product);
+    return brg_apply_weighted_gram(g->model->op, g->model->noise.weights, g->image, g->data,
+                                   g->product);
 }
 
 static brg_status apply_gram(const void *context, const double *input, double *output) {

@@ -86,12 +86,10 @@ static double stiffness_at_edge(const brg_model *model, const brg_strengths *str
 }
 
 /* Where all three forms apply: by the cost of a whole run, in the same units. */
-static brg_status choose_by_mixing(const brg_sampler_start *start, const brg_strengths *strengths,
-                                   brg_gibbs_form **form) {
+static brg_gibbs_form *choose_by_mixing(const brg_sampler_start *start,
+                                        const brg_strengths *strengths, brg_blur_mixing mixing) {
     const brg_model *model = start->model;
     const brg_convolution *blur = model->op->convolution;
-    brg_blur_mixing mixing;
-    BRG_TRY(brg_predict_mixing(model, strengths, &mixing));
     const double sweep = tile_cost(blur, strengths);
     const double factoring = (pow((double)blur->x.taps, 2) + pow((double)blur->y.taps, 2)) / 200;
     const double lines = (1.3 * sweep + factoring) * sweeps_needed(mixing.by_lines);
@@ -102,13 +100,11 @@ static brg_status choose_by_mixing(const brg_sampler_start *start, const brg_str
     const double leaps = 35 * brg_split_leaps(model, strengths, 1) * sqrt(mixing.by_pixels);
     const double edge = stiffness_at_edge(model, strengths, mixing);
     if (edge == 0 && lines < fmin(pixels / FAVOUR_FOR_PIXELS, product * leaps)) {
-        *form = brg_line_gibbs_new;
-    } else if (product * fmax(leaps, 65 * edge) < fmax(pixels, sweep * edge * edge)) {
-        *form = brg_split_gibbs_new;
-    } else {
-        *form = brg_tile_gibbs_new;
+        return brg_line_gibbs_new;
     }
-    return BRG_OK;
+    return product * fmax(leaps, 65 * edge) < fmax(pixels, sweep * edge * edge)
+               ? brg_split_gibbs_new
+               : brg_tile_gibbs_new;
 }
 
 static bool is_stiff(const brg_sampler_start *start, const brg_strengths *strengths) {
@@ -119,9 +115,8 @@ static bool is_stiff(const brg_sampler_start *start, const brg_strengths *streng
 }
 
 static brg_gibbs_form *choose_by_sweep(const brg_sampler_start *start,
-                                       const brg_strengths *strengths) {
+                                       const brg_strengths *strengths, bool stiff) {
     const brg_model *model = start->model;
-    const bool stiff = is_stiff(start, strengths);
     const bool tiles = brg_suits_tiles(model) && !stiff;
     if (start->method == BRG_METHOD_SPLIT || !model->op->column ||
         (start->method == BRG_METHOD_AUTO && model->op->normal) ||
@@ -136,10 +131,12 @@ brg_status brg_gibbs_new(brg_arena *arena, const brg_sampler_start *start, brg_s
     const brg_model *model = start->model;
     brg_strengths strengths;
     BRG_TRY(brg_find_strengths(model, &strengths));
-    brg_gibbs_form *form = choose_by_sweep(start, &strengths);
-    if (brg_suits_lines(model, start->method) && model->op->circulant && model->lambda > 0 &&
-        !is_stiff(start, &strengths)) {
-        BRG_TRY(choose_by_mixing(start, &strengths, &form));
+    const bool stiff = is_stiff(start, &strengths);
+    if (stiff || !brg_suits_lines(model, start->method) || !model->op->circulant ||
+        model->lambda == 0) {
+        return choose_by_sweep(start, &strengths, stiff)(arena, start, sampler);
     }
-    return form(arena, start, sampler);
+    brg_blur_mixing mixing;
+    BRG_TRY(brg_predict_mixing(model, &strengths, &mixing));
+    return choose_by_mixing(start, &strengths, mixing)(arena, start, sampler);
 }

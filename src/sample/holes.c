@@ -41,23 +41,12 @@ static void measure_along(uint32_t *depths, size_t count, size_t length, size_t 
     }
 }
 
-static size_t depth_of(uint32_t *depths, brg_grid grid, brg_tile tile) {
+static size_t deepest_in(uint32_t *depths, brg_grid grid, brg_tile part) {
     size_t deepest = 0;
-    for (size_t i = 0; i < tile.window.rows; i++) {
-        const uint32_t *row = row_of(depths, grid, tile, i);
-        for (size_t j = 0; j < tile.window.cols; j++) {
+    for (size_t i = 0; i < part.window.rows; i++) {
+        const uint32_t *row = row_of(depths, grid, part, i);
+        for (size_t j = 0; j < part.window.cols; j++) {
             deepest = brg_max(deepest, row[j]);
-        }
-    }
-    return deepest;
-}
-
-/* The margin of an unknown boundary is not reported, and gains nothing from extra sweeps. */
-static size_t deepest_in(const uint32_t *depths, brg_grid grid, brg_window frame) {
-    size_t deepest = 0;
-    for (size_t line = 0; line < grid.planes * grid.rows; line++) {
-        for (size_t j = 0; line % grid.rows - frame.top < frame.rows && j < frame.cols; j++) {
-            deepest = brg_max(deepest, depths[line * grid.cols + frame.left + j]);
         }
     }
     return deepest;
@@ -70,13 +59,17 @@ static void list_tiles(const brg_tiling *tiling, brg_window frame, uint32_t *dep
     measure_along(depths, count, grid.cols, 1);
     measure_along(depths, count, grid.rows, grid.cols);
     measure_along(depths, count, grid.depth, grid.rows * grid.cols);
-    const size_t deepest = deepest_in(depths, grid, frame);
+    /* The margin of an unknown boundary is not reported, and gains nothing from extra sweeps. */
+    size_t deepest = 0;
+    for (brg_tile part = {.window = frame}; part.plane < grid.planes; part.plane++) {
+        deepest = brg_max(deepest, deepest_in(depths, grid, part));
+    }
     holes->sweeps = deepest < LEAST_DEPTH ? 0 : deepest / DEPTH_PER_SWEEP;
     size_t used = 0;
     for (size_t colour = 0; holes->sweeps > 0 && colour < BRG_TILE_COLOURS; colour++) {
         for (size_t i = 0; i < brg_colour_count(tiling, colour); i++) {
             const brg_tile tile = brg_colour_tile(tiling, colour, i);
-            if (depth_of(depths, grid, tile) > brg_max(deepest / RIM_PARTS, 2)) {
+            if (deepest_in(depths, grid, tile) > brg_max(deepest / RIM_PARTS, 2)) {
                 holes->tiles[used++] = tile.index;
             }
         }

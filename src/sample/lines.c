@@ -21,7 +21,7 @@ typedef struct direction {
     size_t blur_scratch, scratch_size;
 } direction;
 
-struct brg_lines {
+struct brg_line_sweeps {
     const brg_gibbs *gibbs;
     const brg_residuals *residuals;
     direction ways[2];
@@ -48,7 +48,7 @@ bool brg_suits_lines(const brg_model *model, brg_method method) {
 }
 
 static void update_strip(void *context, size_t index, size_t worker) {
-    const brg_lines *l = context;
+    const brg_line_sweeps *l = context;
     const direction *way = l->way;
     const brg_chains *chains = &l->gibbs->base.chains;
     const brg_tile tile = brg_colour_tile(&way->tiling, l->colour, index);
@@ -80,7 +80,7 @@ static void update_strip(void *context, size_t index, size_t worker) {
 }
 
 /* The stretches' ends move on by the golden section, so that they hold no pixel back for long. */
-void brg_lines_sweep(brg_lines *l) {
+void brg_lines_sweep(brg_line_sweeps *l) {
     const uint64_t turn = l->gibbs->sweeps / l->way_count;
     l->way = &l->ways[l->gibbs->sweeps % l->way_count];
     const brg_tiling *tiling = &l->way->tiling;
@@ -112,17 +112,17 @@ static brg_status prepare(direction *way, brg_arena *arena, const brg_gibbs *gib
 }
 
 brg_status brg_lines_new(brg_arena *arena, const brg_gibbs *gibbs, const brg_residuals *residuals,
-                         brg_lines **lines) {
-    brg_lines *l = *lines = BRG_NEW(arena, brg_lines, 1);
+                         brg_line_sweeps **lines) {
+    brg_line_sweeps *l = *lines = BRG_NEW(arena, brg_line_sweeps, 1);
     BRG_TRY(brg_arena_status(arena));
     const brg_grid grid = gibbs->base.chains.grid;
     const brg_line_view view = {.plan = *brg_residuals_plan(residuals),
                                 .blur = *gibbs->model->op->convolution,
                                 .planes = grid.planes};
-    *l = (brg_lines){.gibbs = gibbs,
-                     .residuals = residuals,
-                     .ways = {{.view = view}, {.view = view, .turned = true}},
-                     .way_count = grid.rows > 1 ? 2 : 1};
+    *l = (brg_line_sweeps){.gibbs = gibbs,
+                           .residuals = residuals,
+                           .ways = {{.view = view}, {.view = view, .turned = true}},
+                           .way_count = grid.rows > 1 ? 2 : 1};
     BRG_TRY(prepare(&l->ways[0], arena, gibbs));
     if (l->way_count == 1) {
         return BRG_OK;

@@ -8,13 +8,13 @@
 #include "sample/gibbs.h"
 #include "sample/residuals.h"
 
-typedef struct brg_lines brg_lines;
+typedef struct brg_line_sweeps brg_line_sweeps;
 
 /* The residuals are padded both ways. */
 brg_status brg_lines_new(brg_arena *arena, const brg_gibbs *gibbs, const brg_residuals *residuals,
-                         brg_lines **lines);
+                         brg_line_sweeps **lines);
 
 /* Along the axis whose turn it is. */
-void brg_lines_sweep(brg_lines *lines);
+void brg_lines_sweep(brg_line_sweeps *lines);
 
 #endif

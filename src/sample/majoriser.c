@@ -10,6 +10,15 @@ static const double MARGIN = 1.08;
 /* Well above the rounding of float32 products. */
 static const double LEAST_SHARE = 1e-5;
 
+brg_status brg_apply_weighted_gram(const brg_operator *op, const double *weights,
+                                   const double *image, double *data, double *product) {
+    BRG_TRY(op->forward(op, image, data));
+    for (size_t i = 0; i < brg_grid_count(op->output); i++) {
+        data[i] *= weights[i];
+    }
+    return op->adjoint(op, data, product);
+}
+
 /* The row sums of |A|' weights |A|, which are small wherever the data see little. */
 static brg_status sum_rows(const brg_model *model, brg_arena *arena, brg_pool *pool, double *sums) {
     const brg_operator *op = model->op;
@@ -28,11 +37,7 @@ static brg_status sum_rows(const brg_model *model, brg_arena *arena, brg_pool *p
         BRG_TRY(brg_blur_new(arena, pool, op->output, kernel, c->boundary, &op));
     }
     brg_fill(sums, brg_grid_count(op->input), 1);
-    BRG_TRY(op->forward(op, sums, data));
-    for (size_t i = 0; i < brg_grid_count(op->output); i++) {
-        data[i] *= model->noise.weights[i];
-    }
-    return op->adjoint(op, data, sums);
+    return brg_apply_weighted_gram(op, model->noise.weights, sums, data, sums);
 }
 
 brg_status brg_find_majoriser(const brg_model *model, brg_run *run, double *shares,

@@ -9,7 +9,7 @@ typedef struct tile_gibbs {
     brg_gibbs gibbs;
     const brg_tile_prior *prior;
     brg_residuals *residuals;
-    brg_lines *lines; /* NULL where only single pixels move */
+    brg_line_sweeps *lines; /* NULL where only single pixels move */
     brg_holes holes;
     const brg_tiling *tiling;
     brg_run_order row_orders[2], col_orders[2]; /* for the largest tiles, and those one shorter */
