@@ -13,9 +13,6 @@ static const double FIXED_BYTES = 8e6;
 /* The unused ends of huge pages, which small jobs do without. */
 static const double MOST_SLACK = 8e6;
 
-/* Of 8 bytes each, in either of the column sampler's two stores. */
-static const double MOST_ENTRIES = 1e8;
-
 typedef enum family { TILES, SPLITTING, COLUMNS, WALKERS } family;
 
 typedef struct sizes {
@@ -148,9 +145,7 @@ brg_status brg_check_memory(brg_memory memory) {
                      remedy(memory, grant.bytes));
 }
 
-size_t brg_room_for_columns(const brg_call *call, const brg_problem *problem) {
-    const double spare =
-        brg_granted_memory().bytes - total_of(brg_memory_needed(call, problem, BRG_SAMPLE));
-    const double entries = spare / 4 / sizeof(brg_entry); /* two stores in half of it */
-    return entries < MOST_ENTRIES ? (size_t)fmax(entries, 1) : 0;
+double brg_spare_memory(const brg_call *call, const brg_problem *problem) {
+    return fmax(brg_granted_memory().bytes - total_of(brg_memory_needed(call, problem, BRG_SAMPLE)),
+                1);
 }

@@ -23,7 +23,7 @@ double brg_memory_of_inputs(const brg_job *job);
 /* Refuses what exceeds this process's grant, with the figure and a remedy. */
 brg_status brg_check_memory(brg_memory memory);
 
-/* For brg_sampler_start: how many entries of the operator's columns fit beside the rest. */
-size_t brg_room_for_columns(const brg_call *call, const brg_problem *problem);
+/* The bytes that sampling leaves, and at least 1. */
+double brg_spare_memory(const brg_call *call, const brg_problem *problem);
 
 #endif

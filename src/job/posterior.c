@@ -125,7 +125,7 @@ brg_status brg_sample_posterior(brg_call *call, const brg_problem *problem, cons
                                .chains = (size_t)options[BRG_OPT_CHAINS].number,
                                .seed = (uint64_t)options[BRG_OPT_SEED].number,
                                .run = &call->run,
-                               .stored_entries = brg_room_for_columns(call, problem),
+                               .spare_bytes = brg_spare_memory(call, problem),
                                .method = (brg_method)options[BRG_OPT_SAMPLER].word};
     brg_sampler *sampler = NULL;
     brg_driver driver;

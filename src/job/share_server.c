@@ -57,7 +57,7 @@ static brg_status start_chains(brg_call *call, server *s, brg_problem *problem) 
         {.model = &problem->model,
          .centre = BRG_NEW(&call->arena, double, brg_grid_count(problem->model.op->input)),
          .run = &call->run,
-         .stored_entries = brg_room_for_columns(call, problem)}};
+         .spare_bytes = brg_spare_memory(call, problem)}};
     BRG_TRY(brg_arena_status(&call->arena));
     BRG_TRY(brg_state_load(s->order, brg_visit_share_order, &order));
     s->energies = BRG_NEW(&call->arena, brg_energy, order.start.chains);

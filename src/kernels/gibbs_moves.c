@@ -30,8 +30,8 @@ static void add_deviance(const brg_move_state *s, size_t count, double *totals) 
         vec sum = {0};
         for (size_t i = start; i < brg_min(start + BATCH, count); i++) {
             const vec residual = ((const vec *)s->residual)[i];
-            const vec u = vec_max(-residual * s->relative_noise[i], splat(LEAST_MEAN - 1));
-            sum += 2 * residual * residual * excess_over_log(u);
+            const vec share = residual * s->per_count[i];
+            sum += 2 * residual * share * excess_over_log(vec_max(-share, splat(LEAST_MEAN - 1)));
         }
         add_lanes(totals, sum);
     }
@@ -55,7 +55,7 @@ INLINE vec draw_step(const brg_move_job *job, const brg_move *move, const brg_en
     const brg_move_state *s = &job->state;
     const relaxation relax = relaxation_for(job->pass.alpha);
     line l = {.limits = bounded ? limits_of(&s->field, &move->atom) : no_limits()};
-    if (s->relative_noise || s->outer.excess) {
+    if (s->per_count || s->outer.excess) {
         add_links(s, move, &l);
         return metropolis_move(job, move, data, &l, relax, g);
     }
@@ -102,7 +102,7 @@ INLINE void run_moves(const brg_move_job *shared, bool bounded) {
     vec normals[2 * BATCH] = {0};
     for (size_t i = 0; i < job->count && !should_stop(job, i); i++) {
         const brg_move *move = &job->moves[i];
-        if (i % BATCH == 0 && !sliced && !s.relative_noise && !s.outer.excess) {
+        if (i % BATCH == 0 && !sliced && !s.per_count && !s.outer.excess) {
             random_normals(&g, normals, 2 * brg_min(BATCH, job->count - i));
         }
         if (i + LOOK_AHEAD < job->count) {

@@ -6,14 +6,15 @@
 #include "kernels/field.h"
 #include "kernels/isa.h"
 
-/* A direction, and what a unit step along it adds to the whitened data and to the coefficients. */
+/* A direction, and what a unit step along it adds to the data and to the coefficients. */
 typedef struct brg_move {
     brg_atom atom;
     const brg_entry *data;  /* NULL if it is not stored */
     const brg_entry *prior; /* under slices or an outer power, a group's entries lie together */
     uint32_t data_count, prior_count;
-    float data_norm;  /* the sum of the squared entries */
-    float data_slope; /* of the part of the data term that is linear: that of zero counts */
+    int32_t data_shift; /* adds to the indices, so that a blur's columns can share their entries */
+    float data_norm;    /* the sum of the squared entries */
+    float data_slope;   /* of the part of the data term that is linear: that of zero counts */
     /* It changes one coefficient, which is a group by itself and which no later move changes. */
     bool alone;
 } brg_move;
@@ -29,11 +30,11 @@ typedef struct brg_outer_power {
 /* `residual`, `coefficients` and `links` hold a vector of chains per element. */
 typedef struct brg_move_state {
     brg_field field;
-    const float *relative_noise; /* for counts, one over the root of each, and else NULL */
-    brg_outer_power outer;       /* its excess is NULL for a power of 1 */
-    float *residual;             /* whitened data - Ax */
-    float *coefficients;         /* the prior's transform of the offsets */
-    float *links;                /* for each group */
+    const float *per_count; /* for counts, one over each, and else NULL */
+    brg_outer_power outer;  /* its excess is NULL for a power of 1 */
+    float *residual;        /* data - Ax, whitened or in counts */
+    float *coefficients;    /* the prior's transform of the offsets */
+    float *links;           /* for each group */
 } brg_move_state;
 
 typedef struct brg_move_job {

@@ -5,8 +5,7 @@
 #ifndef BRG_KERNELS_MOVE_COUNTS_H
 #define BRG_KERNELS_MOVE_COUNTS_H
 
-#include "kernels/gibbs_moves.h"
-#include "kernels/vector_math.h"
+#include "kernels/move_data.h"
 
 /* A mean this far below its count has no probability, and would be lost in rounding. */
 #define LEAST_MEAN 1e-6F
@@ -21,8 +20,8 @@ typedef struct expansion {
 } expansion;
 
 /* The mean over its count. */
-INLINE vec mean_ratio(vec residual, float relative_noise) {
-    return vec_max(1 - residual * relative_noise, splat(LEAST_MEAN));
+INLINE vec mean_ratio(vec residual, float per_count) {
+    return vec_max(1 - residual * per_count, splat(LEAST_MEAN));
 }
 
 /* (u - log(1 + u)) / u^2 */
@@ -35,13 +34,14 @@ INLINE vec excess_over_log(vec u) {
 INLINE expansion expand_counts(const brg_move_state *s, const brg_move *move,
                                const brg_entry *column) {
     expansion e = {.slope = splat(move->data_slope)};
+    const vec *residuals = residual_under(s, move);
+    const float *per_count = s->per_count + move->data_shift;
     for (size_t k = 0; k < move->data_count; k++) {
-        const vec residual = ((const vec *)s->residual)[column[k].index];
-        const float noise = s->relative_noise[column[k].index];
-        const vec height = column[k].value / mean_ratio(residual, noise);
-        const vec u = height * noise;
-        const vec square = height * height;
-        e.slope -= height * residual;
+        const vec residual = residuals[column[k].index];
+        const vec height = column[k].value / mean_ratio(residual, per_count[column[k].index]);
+        const vec u = height * per_count[column[k].index];
+        const vec square = height * u;
+        e.slope -= u * residual;
         e.second += square;
         e.third += square * u;
         e.fourth += square * u * u;
@@ -63,16 +63,17 @@ INLINE vec advance_counts(const brg_move_state *s, const brg_move *move, const b
         vec least = splat(1);
         curved = bend = e->second = e->third = splat(0);
         for (size_t k = 0; k < move->data_count; k++) {
-            const float noise = s->relative_noise[column[k].index];
-            const vec ratio = mean_ratio(((const vec *)s->residual)[column[k].index], noise);
+            const float per_count = (s->per_count + move->data_shift)[column[k].index];
+            const vec ratio = mean_ratio(residual_under(s, move)[column[k].index], per_count);
             const vec height = column[k].value / ratio;
-            const vec u = d * height * noise;
+            const vec u = d * height * per_count;
             const vec later = height / vec_max(1 + u, splat(LEAST_MEAN));
+            const vec rate = later * per_count;
             least = vec_min(least, ratio * (1 + u));
-            curved += height * height * excess_over_log(u);
-            bend += height * later;
-            e->second += later * later;
-            e->third += later * later * (later * noise);
+            curved += height * (height * per_count) * excess_over_log(u);
+            bend += height * rate;
+            e->second += later * rate;
+            e->third += later * rate * rate;
         }
         curved = choose(least > 0, curved, splat(__builtin_inff()));
     }

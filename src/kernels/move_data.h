@@ -32,6 +32,11 @@ INLINE void scatter(const brg_entry *entries, size_t count, vec step, vec *value
     }
 }
 
+/* What the indices of a move's column count from. */
+INLINE vec *residual_under(const brg_move_state *s, const brg_move *move) {
+    return (vec *)s->residual + move->data_shift;
+}
+
 /* Columns come from main memory, so a later one is fetched meanwhile, a cache line at a time. */
 INLINE void subtract_column(const brg_move_job *job, size_t index, const brg_entry *column,
                             vec step) {
@@ -39,7 +44,7 @@ INLINE void subtract_column(const brg_move_job *job, size_t index, const brg_ent
     const size_t count = job->moves[index].data_count;
     const brg_move *later = &job->moves[brg_min(index + 2, job->count - 1)];
     const size_t fetched = later->data ? later->data_count : 0;
-    vec *residual = (vec *)job->state.residual;
+    vec *residual = residual_under(&job->state, &job->moves[index]);
     size_t k = 0;
     for (; k + LINE <= count; k += LINE) {
         if (k < fetched) {
@@ -56,7 +61,7 @@ INLINE const brg_entry *data_column(const brg_move_job *job, const brg_move *mov
 
 INLINE vec data_force(const brg_move_job *job, const brg_move *move, const brg_entry *column) {
     return job->state.field.precision *
-           gather(column, move->data_count, (const vec *)job->state.residual);
+           gather(column, move->data_count, residual_under(&job->state, move));
 }
 
 INLINE float data_precision(const brg_move_job *job, const brg_move *move) {

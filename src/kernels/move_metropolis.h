@@ -73,7 +73,7 @@ static inline vec metropolis_move(const brg_move_job *job, const brg_move *move,
                                   generator *g) {
     const brg_move_state *s = &job->state;
     expansion data = {0};
-    if (s->relative_noise) {
+    if (s->per_count) {
         data = expand_counts(s, move, column);
     } else {
         data.slope = -data_force(job, move, column);

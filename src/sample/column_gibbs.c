@@ -38,7 +38,7 @@ typedef struct column_gibbs {
 static brg_move_state state_of(const column_gibbs *c, size_t bundle) {
     const size_t lanes = bundle * c->gibbs.base.chains.width;
     brg_move_state state = {.field = brg_gibbs_field(&c->gibbs, bundle),
-                            .relative_noise = c->whitening.relative_noise,
+                            .per_count = c->whitening.per_count,
                             .residual = c->residuals + lanes * c->data_count,
                             .coefficients = c->coefficients + lanes * c->coefficient_count,
                             .links = c->links ? c->links + lanes * c->gibbs.field.groups : NULL};
@@ -210,11 +210,11 @@ static void measure_bundle(void *context, size_t bundle, size_t worker) {
     const brg_chains *chains = &c->gibbs.base.chains;
     const brg_move_state state = state_of(c, bundle);
     double *misfits = c->sums + bundle * chains->width;
-    if (state.relative_noise) {
+    if (state.per_count) {
         c->kernels->add_deviance(&state, c->data_count, misfits);
         brg_add_zero_deviance(&c->whitening, chains, bundle, misfits);
     }
-    for (size_t at = 0; !state.relative_noise && at < c->data_count; at += BRG_FLOAT_SUM_LENGTH) {
+    for (size_t at = 0; !state.per_count && at < c->data_count; at += BRG_FLOAT_SUM_LENGTH) {
         brg_moment_kernels_for(chains->isa)
             ->add_squares(state.residual + at * chains->width,
                           brg_min(BRG_FLOAT_SUM_LENGTH, c->data_count - at), misfits);
@@ -258,10 +258,10 @@ static brg_status prepare_moves(column_gibbs *c, brg_arena *arena, const brg_sam
     BRG_TRY(brg_plan_moves(&c->plan, arena, &c->gibbs, start->moves));
     const brg_move_plan *plan = &c->plan;
     BRG_TRY(brg_column_store_new(arena, plan->stages, plan->essential, &c->data_columns,
-                                 &c->prior_columns, start->stored_entries, &c->essential_columns));
+                                 &c->prior_columns, start, &c->essential_columns));
     return brg_column_store_new(arena, plan->stages + plan->essential,
                                 plan->count - plan->essential, &c->data_columns, &c->prior_columns,
-                                start->stored_entries, &c->other_columns);
+                                start, &c->other_columns);
 }
 
 brg_status brg_column_gibbs_new(brg_arena *arena, const brg_sampler_start *start,
@@ -275,7 +275,8 @@ brg_status brg_column_gibbs_new(brg_arena *arena, const brg_sampler_start *start
     (*sampler)->step = step;
     (*sampler)->measure = measure;
     (*sampler)->visit = visit;
-    snprintf((*sampler)->state_name, sizeof(*sampler)->state_name, "columns1");
+    snprintf((*sampler)->state_name, sizeof(*sampler)->state_name,
+             model->noise.background ? "counts1" : "columns1");
     c->gibbs.residual_row = residual_row;
     c->gibbs.whitened = true;
     const brg_chains *chains = &c->gibbs.base.chains;

@@ -1,12 +1,16 @@
 #include "sample/column_store.h"
 
+#include "state/state.h"
+
 #include <math.h>
 #include <string.h>
 
-/* In entries, which makes 800 MB. */
-static const double DEFAULT_BUDGET = 1e8;
+static const double MOST_BYTES = 8e8;
 
 enum { MOVES_PER_TASK = 16 };
+
+/* Each worker remembers this many columns, of which later ones may be shifted copies. */
+enum { PATTERNS = 1024 };
 
 /* Untouched pages cost nothing, so a shelf can reserve a bound and fill only what it needs. */
 typedef struct shelf {
@@ -51,11 +55,37 @@ struct brg_column_store {
     shelf data, prior;
     brg_entry *step_table;
     double *step_sums;
+    const brg_move **patterns; /* [worker][PATTERNS] */
 
     brg_run *run;
     brg_move *moves; /* in hand */
     size_t count;
 };
+
+static bool is_shifted_copy(const brg_entry *entries, size_t count, const brg_move *pattern) {
+    bool same = pattern && pattern->data_count == count && count > 0;
+    for (size_t k = 0; same && k < count; k++) {
+        same =
+            entries[k].value == pattern->data[k].value &&
+            entries[k].index - entries[0].index == pattern->data[k].index - pattern->data[0].index;
+    }
+    return same;
+}
+
+/* Under a blur and even weights nearly all columns are copies, and so take no memory. */
+static void keep_column(brg_column_store *f, size_t worker, brg_move *move,
+                        const brg_entry *entries) {
+    const size_t slot =
+        brg_hash(move->data_count, &move->data_norm, sizeof move->data_norm) % PATTERNS;
+    const brg_move **pattern = &f->patterns[worker * PATTERNS + slot];
+    if (is_shifted_copy(entries, move->data_count, *pattern)) {
+        move->data = (*pattern)->data;
+        move->data_shift = (int32_t)entries->index - (int32_t)move->data->index;
+    } else {
+        move->data = keep(&f->data, entries, move->data_count);
+        *pattern = move->data ? move : *pattern;
+    }
+}
 
 static void fill_moves(void *context, size_t index, size_t worker) {
     brg_column_store *f = context;
@@ -66,7 +96,7 @@ static void fill_moves(void *context, size_t index, size_t worker) {
             brg_build_column(f->data.builder, worker, &move->atom, &move->data_count);
         move->data_norm = squared_norm(entries, move->data_count);
         move->data_slope = slope_along(f->data.builder, &move->atom);
-        move->data = keep(&f->data, entries, move->data_count);
+        keep_column(f, worker, move, entries);
         if (!move->prior) {
             entries = brg_build_column(f->prior.builder, worker, &move->atom, &move->prior_count);
             move->prior = keep(&f->prior, entries, move->prior_count);
@@ -119,9 +149,14 @@ void brg_column_store_fill(brg_column_store *store, brg_run *run) {
     }
 }
 
+/* In entries. A sampler's two stores take half of the spare memory at most. */
+static double budget_for(const brg_sampler_start *start) {
+    return fmin(brg_spare_bytes(start) / 4, MOST_BYTES) / sizeof(brg_entry);
+}
+
 brg_status brg_column_store_new(brg_arena *arena, const brg_stage *stages, size_t count,
                                 const brg_column_builder *data, const brg_column_builder *prior,
-                                size_t budget, brg_column_store **store) {
+                                const brg_sampler_start *start, brg_column_store **store) {
     const size_t outputs = brg_grid_count(data->op->output);
     double data_entries = 0;
     double prior_entries = 0;
@@ -133,15 +168,17 @@ brg_status brg_column_store_new(brg_arena *arena, const brg_stage *stages, size_
             prior_entries += move->prior ? 0 : entries_at_most(prior->op, &move->atom);
         }
     }
-    const size_t kept = (size_t)fmin(data_entries, budget ? (double)budget : DEFAULT_BUDGET);
+    const size_t kept = (size_t)fmin(data_entries, budget_for(start));
     brg_column_store *s = *store = BRG_NEW(arena, brg_column_store, 1);
     BRG_TRY(brg_arena_status(arena));
-    *s = (brg_column_store){.stages = stages,
-                            .unfilled = count,
-                            .data = {data, BRG_NEW(arena, brg_entry, kept), kept, 0},
-                            .prior = {prior, BRG_NEW(arena, brg_entry, (size_t)prior_entries),
-                                      (size_t)prior_entries, 0},
-                            .step_table = BRG_NEW(arena, brg_entry, (steps * outputs)),
-                            .step_sums = BRG_NEW(arena, double, steps ? outputs : 0)};
+    *s = (brg_column_store){
+        .stages = stages,
+        .unfilled = count,
+        .data = {data, BRG_NEW(arena, brg_entry, kept), kept, 0},
+        .prior = {prior, BRG_NEW(arena, brg_entry, (size_t)prior_entries), (size_t)prior_entries,
+                  0},
+        .patterns = BRG_NEW(arena, const brg_move *, brg_pool_size(start->run->pool) * PATTERNS),
+        .step_table = BRG_NEW(arena, brg_entry, (steps * outputs)),
+        .step_sums = BRG_NEW(arena, double, steps ? outputs : 0)};
     return brg_arena_status(arena);
 }

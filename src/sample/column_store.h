@@ -7,11 +7,11 @@
 /* Room for the columns of some stages. */
 typedef struct brg_column_store brg_column_store;
 
-/* Keeps at most `budget` entries of the data's columns, or a default if that is 0. Which it keeps
- * has no effect on the draws. The stages and the builders must outlive it. */
+/* Keeps as many of the data's columns as the start has memory for. Which it keeps has no effect on
+ * the draws. The stages and the builders must outlive it. */
 brg_status brg_column_store_new(brg_arena *arena, const brg_stage *stages, size_t count,
                                 const brg_column_builder *data, const brg_column_builder *prior,
-                                size_t budget, brg_column_store **store);
+                                const brg_sampler_start *start, brg_column_store **store);
 
 /* Completes the stages' moves, unless it already has. */
 void brg_column_store_fill(brg_column_store *store, brg_run *run);

@@ -6,6 +6,7 @@
 #include "summarize/chains.h"
 
 #include <jansson.h>
+#include <math.h>
 #include <stdint.h>
 
 /* One chain's phi is precision * misfit / 2 + lambda * prior. */
@@ -75,13 +76,17 @@ typedef struct brg_sampler_start {
     uint64_t seed;
     brg_run *run;
     brg_method method;
-    size_t stored_entries; /* the most to keep of the operator's columns; 0 for the default */
+    double spare_bytes; /* that it may spend on speed; 0 for no limit */
     brg_repertoire moves;
     double scale; /* that the chains must have; 0 to choose one */
     /* For a share of a run's chains. Past the first share, `seed` is the share's own. */
     size_t first_chain;
     uint64_t common_seed;
 } brg_sampler_start;
+
+static inline double brg_spare_bytes(const brg_sampler_start *start) {
+    return start->spare_bytes > 0 ? start->spare_bytes : INFINITY;
+}
 
 /* Ready for brg_chains_allocate. */
 static inline brg_chains brg_chains_for(const brg_sampler_start *start, double scale) {

@@ -4,19 +4,22 @@
 
 #include <math.h>
 
+/* Smaller ones act the same, and would overflow. */
+static const double LEAST_COUNT = 1e-20;
+
 static brg_status describe_counts(brg_whitening *w, brg_arena *arena, const brg_gibbs *gibbs) {
     const brg_model *model = gibbs->model;
     const brg_noise *noise = &model->noise;
     const size_t count = brg_grid_count(model->op->output);
     const size_t pixels = brg_grid_count(model->op->input);
-    w->relative_noise = BRG_NEW(arena, float, count);
+    w->per_count = BRG_NEW(arena, float, count);
     w->slopes = BRG_NEW(arena, double, pixels);
     double *zeros = BRG_NEW(arena, double, count);
     BRG_TRY(brg_arena_status(arena));
     for (size_t i = 0; i < count; i++) {
         if (noise->weights[i] > 0 && noise->data[i] > 0) {
-            w->factors[i] = sqrt(noise->precision / noise->data[i]);
-            w->relative_noise[i] = (float)(1 / sqrt(noise->precision * noise->data[i]));
+            w->factors[i] = noise->precision;
+            w->per_count[i] = (float)(1 / fmax(noise->precision * noise->data[i], LEAST_COUNT));
         } else if (noise->weights[i] > 0) {
             zeros[i] = noise->precision;
             w->zero_term += noise->precision * noise->background[i];

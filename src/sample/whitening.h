@@ -1,7 +1,7 @@
 /* The data as the column sampler takes them: residuals in units of their noise.
  *
- * A positive count is whitened by its own root, so that float32 resolves the noise of any count.
- * Zero counts have no residual, since their term is linear in the image. */
+ * Those of counts are in photons, so that a blur's columns stay alike. Zero counts have no
+ * residual, since their term is linear in the image. */
 #ifndef BRG_SAMPLE_WHITENING_H
 #define BRG_SAMPLE_WHITENING_H
 
@@ -11,7 +11,7 @@ typedef struct brg_whitening {
     double *factors;       /* from each datum's unit to the kernels' */
     float *column_factors; /* from each entry of the operator likewise */
     /* For counts, and else NULL and 0. */
-    float *relative_noise;
+    float *per_count;
     double *slopes;   /* of the zero counts' term, per unit of each pixel's offset */
     double zero_term; /* its value at the centre */
 } brg_whitening;

@@ -19,12 +19,12 @@ static brg_model small_model(workbench *w, brg_grid grid, brg_prior_kind kind, b
 }
 
 static brg_sampler *stepped(workbench *w, sampler_maker *make, const brg_model *model,
-                            size_t stored_entries, size_t steps) {
+                            double spare_bytes, size_t steps) {
     const brg_sampler_start start = {.model = model,
                                      .centre = constants(w, brg_grid_count(model->op->input), 0.1),
                                      .chains = CHAINS,
                                      .run = &w->run,
-                                     .stored_entries = stored_entries};
+                                     .spare_bytes = spare_bytes};
     brg_sampler *sampler = NULL;
     assert_ok(make(&w->arena, &start, &sampler));
     for (size_t step = 0; step < steps; step++) {
@@ -79,7 +79,7 @@ static void rebuilt_columns_give_the_draws_of_stored_ones(void **state) {
     for (brg_prior_kind kind = BRG_PRIOR_TV; kind <= BRG_PRIOR_BESOV; kind++) {
         const brg_model model = small_model(*state, (brg_grid){1, 11, 14, 1}, kind, kind % 2);
         const brg_chains *stored = &stepped(*state, brg_column_gibbs_new, &model, 0, 4)->chains;
-        const brg_chains *rebuilt = &stepped(*state, brg_column_gibbs_new, &model, 200, 4)->chains;
+        const brg_chains *rebuilt = &stepped(*state, brg_column_gibbs_new, &model, 1000, 4)->chains;
         assert_memory_equal(stored->offsets, rebuilt->offsets,
                             brg_grid_count(stored->grid) * stored->width * sizeof(float));
     }
