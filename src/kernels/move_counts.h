@@ -15,7 +15,7 @@
 
 /* An energy along a move d: slope d + second d^2 / 2 - third d^3 / 3 + fourth d^4 / 4 - ... */
 typedef struct expansion {
-    vec slope, second, third, fourth;
+    vec slope, second, third, fourth, fifth, sixth;
     vec reach; /* the largest u for a move of 1 */
 } expansion;
 
@@ -41,25 +41,38 @@ INLINE expansion expand_counts(const brg_move_state *s, const brg_move *move,
         const vec height = column[k].value / mean_ratio(residual, per_count[column[k].index]);
         const vec u = height * per_count[column[k].index];
         const vec square = height * u;
+        const vec cube = square * u;
+        const vec u2 = u * u;
         e.slope -= u * residual;
         e.second += square;
-        e.third += square * u;
-        e.fourth += square * u * u;
+        e.third += cube;
+        e.fourth += cube * u;
+        e.fifth += cube * u2;
+        e.sixth += (cube * u) * u2;
         e.reach = vec_max(e.reach, vec_abs(u));
     }
     return e;
+}
+
+/* second - third d + fourth d^2 - ..., each term times its factor. */
+INLINE vec series(const expansion *e, vec d, const float factors[5]) {
+    const vec high =
+        factors[2] * e->fourth - d * (factors[3] * e->fifth - d * (factors[4] * e->sixth));
+    return factors[0] * e->second - d * (factors[1] * e->third - d * high);
 }
 
 /* Returns the change of the energy, and leaves the expansion's first three terms at the new place.
  */
 INLINE vec advance_counts(const brg_move_state *s, const brg_move *move, const brg_entry *column,
                           vec d, expansion *e) {
-    vec curved = 0.5F * e->second + d * (0.25F * d * e->fourth - e->third / 3);
-    vec bend = e->second + d * (d * e->fourth - e->third);
-    e->second += d * (3 * d * e->fourth - 2 * e->third);
-    e->third -= 3 * d * e->fourth;
+    vec curved = series(e, d, (float[]){1 / 2.0F, 1 / 3.0F, 1 / 4.0F, 1 / 5.0F, 1 / 6.0F});
+    vec bend = series(e, d, (float[]){1, 1, 1, 1, 1});
+    e->second = series(e, d, (float[]){1, 2, 3, 4, 5});
+    e->third -= d * (3 * e->fourth - d * (6 * e->fifth - 10 * d * e->sixth));
     const vec most = vec_abs(d) * e->reach;
-    if (any((most > 0.2F) | (most * most * most * d * d * e->second > 4 * SERIES_ERROR))) {
+    const vec cube = d * d * d;
+    /* Negated, so that an overflow counts as too much. */
+    if (any(~((most < 0.2F) & (most * cube * cube * e->sixth < 5 * SERIES_ERROR)))) {
         vec least = splat(1);
         curved = bend = e->second = e->third = splat(0);
         for (size_t k = 0; k < move->data_count; k++) {
