@@ -60,7 +60,7 @@ INLINE vec coefficient_move(coefficient c, const brg_field *field, conditional l
     if (laplace && !bounded && !field->keeps_momentum && squared_rate > 0.1F * c.precision) {
         return explicit_move(&c, g);
     }
-    if (laplace && field->never_negative) {
+    if (field->linear) {
         limits.variance = splat(1 / c.precision);
         limits.mean = (c.force - c.prior.rate) * limits.variance;
         return gaussian_move(&limits, bounded, relax, normals[0], g);

@@ -33,7 +33,7 @@ typedef struct brg_field {
     const float *centre_coefficients; /* the prior's transform of the centre */
     const float *lower, *upper;       /* per pixel, or both NULL */
     size_t groups, group_size;        /* as in the prior */
-    bool never_negative;              /* the bounds keep every coefficient of the prior so */
+    bool linear;                      /* the prior is, within the bounds, and so needs no links */
     bool keeps_momentum;              /* every move must be over-relaxed, as splitting needs */
     brg_lane_potential potential;
     const float *rates; /* of each group, relative to the potential's; NULL for ones */

@@ -88,8 +88,8 @@ INLINE void prefetch(const brg_move_state *s, const brg_move *move, bool bounded
         const uint32_t index = move->prior[k].index;
         __builtin_prefetch((const vec *)s->coefficients + index);
         __builtin_prefetch(s->field.centre_coefficients + index);
-        __builtin_prefetch(move->alone ? (const void *)(s->field.rates + index)
-                                       : (const vec *)s->links + group_of(s, index));
+        __builtin_prefetch(s->links ? (const vec *)s->links + group_of(s, index)
+                                    : (const void *)(s->field.rates + index));
     }
 }
 

@@ -65,6 +65,10 @@ INLINE void add_links(const brg_move_state *s, const brg_move *move, line *l) {
     }
     for (size_t k = 0; k < move->prior_count; k++) {
         const brg_entry entry = move->prior[k];
+        if (s->field.linear) {
+            l->force -= entry.value * potential_of(&s->field, entry.index).rate;
+            continue;
+        }
         const vec link = entry.value * links[group_of(s, entry.index)];
         l->precision += entry.value * link;
         l->force -= link * coefficient_at(s, entry.index);

@@ -255,7 +255,7 @@ static brg_status prepare_moves(column_gibbs *c, brg_arena *arena, const brg_sam
     if (field->group_size > 1 && (field->potential.linkage == BRG_LINK_SLICE || c->prior.excess)) {
         c->prior_columns.groups = field->groups;
     }
-    BRG_TRY(brg_plan_moves(&c->plan, arena, &c->gibbs, start->moves));
+    BRG_TRY(brg_plan_moves(&c->plan, arena, &c->gibbs, start));
     const brg_move_plan *plan = &c->plan;
     BRG_TRY(brg_column_store_new(arena, plan->stages, plan->essential, &c->data_columns,
                                  &c->prior_columns, start, &c->essential_columns));
@@ -288,7 +288,7 @@ brg_status brg_column_gibbs_new(brg_arena *arena, const brg_sampler_start *start
     (*sampler)->large_scales_lag = brg_grid_count(chains->grid) <= SMALL_IMAGE;
     c->residuals = BRG_NEW(arena, float, (c->data_count * lanes));
     c->coefficients = BRG_NEW(arena, float, (c->coefficient_count * lanes));
-    if (!c->plan.stages[0].moves[0].alone) {
+    if (!c->plan.stages[0].moves[0].alone && !c->gibbs.field.linear) {
         c->links = BRG_NEW(arena, float, (c->gibbs.field.groups * lanes));
     }
     for (size_t i = 0; i < c->plan.count && c->node_values == 0; i++) {

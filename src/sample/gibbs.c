@@ -102,7 +102,6 @@ static brg_status describe_bounds(brg_gibbs *g, brg_arena *arena) {
     }
     g->field.lower = lower;
     g->field.upper = upper;
-    g->field.never_negative = chains->lower >= 0 && brg_prior_on_pixels(&g->model->prior);
     return BRG_OK;
 }
 
@@ -127,10 +126,18 @@ bool brg_prior_has_precisions(const brg_prior *prior) {
     return prior->potential.power == 1 || prior->potential.power == 2;
 }
 
-static void describe_prior(brg_gibbs *g, brg_method method) {
+bool brg_needs_no_links(const brg_sampler_start *start) {
+    const brg_prior *prior = &start->model->prior;
+    return start->model->lower >= 0 && brg_prior_on_pixels(prior) && !prior->knees &&
+           prior->potential.power == 1 && prior->potential.smoothing == 0 &&
+           start->method != BRG_METHOD_SLICE;
+}
+
+static void describe_prior(brg_gibbs *g, const brg_sampler_start *start) {
     const brg_prior *prior = &g->model->prior;
-    const bool sliced = method == BRG_METHOD_SLICE || !brg_prior_has_precisions(prior);
+    const bool sliced = start->method == BRG_METHOD_SLICE || !brg_prior_has_precisions(prior);
     g->base.name = sliced ? "slice" : "gibbs";
+    g->field.linear = brg_needs_no_links(start);
     g->field.potential =
         (brg_lane_potential){.linkage = sliced                        ? BRG_LINK_SLICE
                                         : prior->potential.power == 1 ? BRG_LINK_LAPLACE
@@ -185,7 +192,7 @@ brg_status brg_gibbs_init(brg_gibbs *g, brg_arena *arena, const brg_sampler_star
                   .group_size = model->prior.group_size},
         .data_unit = noise->background ? 1 / sqrt(noise->precision) : scale * strengths.gain};
     g->base.chains.widest = widest;
-    describe_prior(g, start->method);
+    describe_prior(g, start);
     BRG_TRY(brg_chains_allocate(&g->base.chains, arena));
     if (brg_model_bounded(model)) {
         BRG_TRY(describe_bounds(g, arena));

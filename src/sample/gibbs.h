@@ -63,6 +63,9 @@ struct brg_gibbs {
 /* Whether its links can be precisions, which mix faster than slices. */
 bool brg_prior_has_precisions(const brg_prior *prior);
 
+/* Whether the bounds keep an l1 prior on pixels to one side of its kink, where it is linear. */
+bool brg_needs_no_links(const brg_sampler_start *start);
+
 /* All but `step` and `measure`. The chains are at the centre, in vectors of at most `widest`. */
 brg_status brg_gibbs_init(brg_gibbs *gibbs, brg_arena *arena, const brg_sampler_start *start,
                           size_t widest);

@@ -1,5 +1,6 @@
 /* The fixed rule that picks a form of Gibbs sampling. */
 #include "sample/blur_mixing.h"
+#include "sample/ripples.h"
 #include "sample/split.h"
 
 #include <math.h>
@@ -46,19 +47,23 @@ static double irregularity(const brg_convolution *c) {
     return furthest / fabs(c->kernel[peak]);
 }
 
+/* Costs are per pixel and sweep, in units of a sweep of denoising, as bench/gibbs.py finds them. */
 static double tile_cost(const brg_convolution *c, const brg_strengths *strengths) {
     return irregularity(c) <= 1e-7 ? 1 + (double)(c->y.taps + c->x.taps) / 60
                                    : fmax(1, strengths->entries / 45);
 }
 
-/* Costs per pixel and sweep, in units of a sweep of denoising, as bench/gibbs.py finds them. Under
- * a prior on pixels the bright ones have weak links, and need twice the products. */
+static double column_cost(const brg_strengths *strengths) {
+    return 4 + strengths->entries / 40;
+}
+
+/* Under a prior on pixels the bright ones have weak links, and need twice the products. */
 static bool splitting_pays(const brg_model *model, const brg_strengths *strengths, bool tiles) {
     if (brg_suits_basis_split(model) && !model->prior.knees && model->noise.observed > 0) {
         return true; /* a wavelet's blurred column is long, whatever the PSF */
     }
     const double direct =
-        tiles ? tile_cost(model->op->convolution, strengths) : 4 + strengths->entries / 40;
+        tiles ? tile_cost(model->op->convolution, strengths) : column_cost(strengths);
     const bool quick = brg_prior_is_local(&model->prior) && model->prior.outer == 1;
     const double product = (quick ? 2 : 8) * (brg_prior_on_pixels(&model->prior) ? 2 : 1);
     return product * fmax(1, brg_split_leaps(model, strengths, 1) / 4) < direct;
@@ -85,7 +90,8 @@ static double stiffness_at_edge(const brg_model *model, const brg_strengths *str
                : 0;
 }
 
-/* Where all three forms apply: by the cost of a whole run, in the same units. */
+/* Between pixels, lines and splitting: by the cost of a whole run, in the same units. Bounds rule
+ * out lines, and take about half of splitting's gain. */
 static brg_gibbs_form *choose_by_mixing(const brg_sampler_start *start,
                                         const brg_strengths *strengths, brg_blur_mixing mixing) {
     const brg_model *model = start->model;
@@ -94,12 +100,14 @@ static brg_gibbs_form *choose_by_mixing(const brg_sampler_start *start,
     const double factoring = (pow((double)blur->x.taps, 2) + pow((double)blur->y.taps, 2)) / 200;
     const double lines = (1.3 * sweep + factoring) * sweeps_needed(mixing.by_lines);
     const double pixels = sweep * sweeps_needed(mixing.by_pixels);
-    const double product = start->method != BRG_METHOD_AUTO     ? INFINITY
-                           : brg_prior_on_pixels(&model->prior) ? 2.8
-                                                                : 1.4;
+    const bool bounded = brg_model_bounded(model);
+    const double product =
+        start->method != BRG_METHOD_AUTO
+            ? INFINITY
+            : 1.4 * (brg_prior_on_pixels(&model->prior) ? 2 : 1) * (bounded ? 2 : 1);
     const double leaps = 35 * brg_split_leaps(model, strengths, 1) * sqrt(mixing.by_pixels);
     const double edge = stiffness_at_edge(model, strengths, mixing);
-    if (edge == 0 && lines < fmin(pixels / FAVOUR_FOR_PIXELS, product * leaps)) {
+    if (!bounded && edge == 0 && lines < fmin(pixels / FAVOUR_FOR_PIXELS, product * leaps)) {
         return brg_line_gibbs_new;
     }
     return product * fmax(leaps, 65 * edge) < fmax(pixels, sweep * edge * edge)
@@ -127,16 +135,46 @@ static brg_gibbs_form *choose_by_sweep(const brg_sampler_start *start,
     return tiles ? brg_tile_gibbs_new : brg_column_gibbs_new;
 }
 
-brg_status brg_gibbs_new(brg_arena *arena, const brg_sampler_start *start, brg_sampler **sampler) {
+/* Against sweeps by tiles, in which fine patterns cross their room by diffusion. A PSF with a
+ * single order of ripples hides patterns that they miss, such as a box's. */
+static brg_status ripples_pay(const brg_sampler_start *start, const brg_strengths *strengths,
+                              bool *pay) {
+    brg_arena scratch = {0};
+    brg_ripples ripples;
+    const brg_status status = brg_find_ripples(&scratch, start, strengths, &ripples);
+    brg_arena_free(&scratch);
+    const double moves = 1 + (double)ripples.count / (double)brg_grid_count(ripples.grid);
+    const double sweeps = 100 + 40 * ripples.stretch * ripples.stretch;
+    *pay = ripples.count > 0 && brg_max(ripples.orders[0], ripples.orders[1]) > 1 &&
+           70 * moves * column_cost(strengths) <
+               sweeps * tile_cost(start->model->op->convolution, strengths);
+    return status;
+}
+
+static brg_status choose(const brg_sampler_start *start, brg_gibbs_form **form) {
     const brg_model *model = start->model;
     brg_strengths strengths;
     BRG_TRY(brg_find_strengths(model, &strengths));
     const bool stiff = is_stiff(start, &strengths);
-    if (stiff || !brg_suits_lines(model, start->method) || !model->op->circulant ||
-        model->lambda == 0) {
-        return choose_by_sweep(start, &strengths, stiff)(arena, start, sampler);
+    const bool lines = !stiff && brg_suits_lines(model, start->method);
+    *form = choose_by_sweep(start, &strengths, stiff);
+    const bool tiles = *form == brg_tile_gibbs_new;
+    bool ripples = false;
+    BRG_TRY(tiles && !lines ? ripples_pay(start, &strengths, &ripples) : BRG_OK);
+    const bool predictable =
+        lines || (tiles && brg_model_bounded(model) && brg_prior_has_precisions(&model->prior));
+    if (ripples) {
+        *form = brg_column_gibbs_new;
+    } else if (predictable && model->op->circulant && model->lambda > 0) {
+        brg_blur_mixing mixing;
+        BRG_TRY(brg_predict_mixing(model, &strengths, &mixing));
+        *form = choose_by_mixing(start, &strengths, mixing);
     }
-    brg_blur_mixing mixing;
-    BRG_TRY(brg_predict_mixing(model, &strengths, &mixing));
-    return choose_by_mixing(start, &strengths, mixing)(arena, start, sampler);
+    return BRG_OK;
+}
+
+brg_status brg_gibbs_new(brg_arena *arena, const brg_sampler_start *start, brg_sampler **sampler) {
+    brg_gibbs_form *form = NULL;
+    BRG_TRY(choose(start, &form));
+    return form(arena, start, sampler);
 }

@@ -2,6 +2,7 @@
 
 #include "kernels/gibbs_coarse.h"
 #include "sample/move_order.h"
+#include "sample/ripples.h"
 
 /* A step's column is dense. Steps are worth it while that is at most this many pixels' columns. */
 enum { DEAREST_STEP = 64 };
@@ -114,16 +115,22 @@ static void add_coarse_moves(brg_move_plan *plan, brg_arena *arena, const brg_gi
     add_blocks(plan, arena, grid, longest);
 }
 
-static void plan_without_basis(brg_move_plan *plan, brg_arena *arena, const brg_gibbs *gibbs,
-                               brg_repertoire moves) {
+static brg_status add_ripples(brg_move_plan *plan, brg_arena *arena, const brg_gibbs *gibbs,
+                              const brg_sampler_start *start) {
+    brg_arena scratch = {0};
+    brg_ripples ripples;
+    const brg_status status = brg_find_ripples(&scratch, start, &gibbs->strengths, &ripples);
+    if (status == BRG_OK && ripples.count > 0) {
+        brg_lay_ripples(&ripples, add_stage(plan, arena, ripples.count));
+    }
+    brg_arena_free(&scratch);
+    return status;
+}
+
+static void add_large_scales(brg_move_plan *plan, brg_arena *arena, const brg_gibbs *gibbs) {
     const brg_model *model = gibbs->model;
     const brg_grid grid = model->op->input;
     const double *steps = model->prior.transform->steps;
-    add_blocks(plan, arena, grid, 1);
-    plan->essential = 1;
-    if (moves != BRG_MOVES_ALL || brg_volume_size(grid) == 1) {
-        return;
-    }
     add_coarse_moves(plan, arena, gibbs);
     if (steps && grid.cols == brg_grid_count(grid) && !brg_model_bounded(model) &&
         is_conjugate(model) &&
@@ -133,21 +140,23 @@ static void plan_without_basis(brg_move_plan *plan, brg_arena *arena, const brg_
 }
 
 brg_status brg_plan_moves(brg_move_plan *plan, brg_arena *arena, const brg_gibbs *gibbs,
-                          brg_repertoire moves) {
+                          const brg_sampler_start *start) {
     const brg_model *model = gibbs->model;
-    const brg_operator *transform = model->prior.transform;
+    const bool has_basis = model->prior.transform->atom != NULL;
+    const bool pixels_first = brg_links_pixels(model);
     *plan = (brg_move_plan){0};
-    if (!transform->atom) {
-        plan_without_basis(plan, arena, gibbs, moves);
+    if (pixels_first) {
+        add_blocks(plan, arena, model->op->input, 1);
     } else {
-        /* Where the image lies on a bound, no wavelet can move without crossing it. */
-        if (brg_model_bounded(model) && transform->column_capacity > 1) {
-            add_blocks(plan, arena, model->op->input, 1);
-        }
-        if (plan->count == 0 || moves != BRG_MOVES_ONCE) {
-            add_basis(plan, arena, model);
-        }
-        plan->essential = plan->count;
+        add_basis(plan, arena, model);
+    }
+    BRG_TRY(add_ripples(plan, arena, gibbs, start));
+    if (pixels_first && has_basis && start->moves != BRG_MOVES_ONCE) {
+        add_basis(plan, arena, model);
+    }
+    plan->essential = plan->count;
+    if (!has_basis && start->moves == BRG_MOVES_ALL && brg_volume_size(model->op->input) > 1) {
+        add_large_scales(plan, arena, gibbs);
     }
     BRG_TRY(brg_arena_status(arena));
     for (size_t i = 0; i < plan->count; i++) {

@@ -31,8 +31,15 @@ typedef struct brg_move_plan {
     size_t essential; /* the first so many; the others only speed up the large scales */
 } brg_move_plan;
 
+/* Whether the plan begins with single pixels that are not the prior's own basis. Where the image
+ * lies on a bound, no wavelet can move without crossing it. */
+static inline bool brg_links_pixels(const brg_model *model) {
+    const brg_operator *transform = model->prior.transform;
+    return !transform->atom || (brg_model_bounded(model) && transform->column_capacity > 1);
+}
+
 /* Sets each move's atom, and for a move along the prior's basis its column there. */
 brg_status brg_plan_moves(brg_move_plan *plan, brg_arena *arena, const brg_gibbs *gibbs,
-                          brg_repertoire moves);
+                          const brg_sampler_start *start);
 
 #endif

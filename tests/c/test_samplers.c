@@ -1,5 +1,6 @@
 /* What every sampler must get right, whatever its moves. */
 #include "sample/gibbs.h"
+#include "sample/ripples.h"
 #include "workbench.h"
 
 typedef brg_status sampler_maker(brg_arena *, const brg_sampler_start *, brg_sampler **);
@@ -85,9 +86,35 @@ static void rebuilt_columns_give_the_draws_of_stored_ones(void **state) {
     }
 }
 
+static void ripples_keep_the_energies_under_every_boundary(void **state) {
+    workbench *w = *state;
+    const double line[] = {1, 4, 6, 4, 1};
+    double bell[25];
+    for (size_t i = 0; i < 25; i++) {
+        bell[i] = line[i / 5] * line[i % 5] / 256;
+    }
+    for (size_t i = 0; i < 8; i++) {
+        const brg_operator *op =
+            blur_of(w, (brg_grid){2, 7, 12, 1}, (brg_kernel){5, 5, 2, 2, bell, 1, 0},
+                    (brg_boundary)(i % 4));
+        brg_model model = model_of(w, op, constants(w, brg_grid_count(op->output), 0.1), 1e-3, 1);
+        const brg_prior_recipe recipe = {.kind = i < 4 ? BRG_PRIOR_TV : BRG_PRIOR_LP};
+        assert_ok(brg_prior_new(&w->arena, w->run.pool, recipe, op->input, &model.prior));
+        model.lower = 0;
+        brg_sampler *sampler = stepped(w, brg_column_gibbs_new, &model, 0, 6);
+        assert_energies_match(w, sampler, &model);
+        const brg_sampler_start start = {.model = &model, .centre = sampler->chains.centre};
+        brg_ripples ripples;
+        assert_ok(
+            brg_find_ripples(&w->arena, &start, &((brg_gibbs *)sampler)->strengths, &ripples));
+        assert_true(ripples.count > brg_grid_count(op->output) / 2);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         WORKBENCH_TEST(energies_match_the_model), WORKBENCH_TEST(energies_survive_a_refresh),
+        WORKBENCH_TEST(ripples_keep_the_energies_under_every_boundary),
         WORKBENCH_TEST(rebuilt_columns_give_the_draws_of_stored_ones)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

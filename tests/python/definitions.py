@@ -176,3 +176,19 @@ def terms_of(data, options):
         weight = options["alpha"] + len(parts) / p
     prior = parts, weights, p, options.get("q", p), options.get("smooth", 0), weight
     return Terms(unknowns, frame, *noise, *prior, lower, upper, knees)
+
+
+def blurred_noise(shape, options):
+    terms = terms_of(np.zeros(shape), options | {"mask": True, "sigma": 1})
+    return (terms.operator @ np.random.default_rng(1).normal(0, 5, terms.unknowns.size)).reshape(
+        shape
+    )
+
+
+def gaussian_moments(terms):
+    """The frame's means and deviations for p = 2, with no bounds."""
+    precision = terms.operator.T @ terms.operator
+    precision += 2 * terms.lambda_ * sum(part.T @ part for part in terms.parts)
+    covariance = np.linalg.inv(precision.toarray())
+    mean = covariance @ (terms.operator.T @ terms.data)
+    return mean[terms.frame], np.sqrt(np.diag(covariance))[terms.frame]

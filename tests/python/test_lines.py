@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from definitions import model_of, terms_of
+from definitions import blurred_noise, gaussian_moments, model_of, terms_of
 from importance import moments_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::bregma.BregmaWarning")
@@ -31,24 +31,12 @@ GAUSSIAN = {
 }
 
 
-def blurred_noise(shape, options):
-    terms = terms_of(np.zeros(shape), options | {"mask": True, "sigma": 1})
-    return (terms.operator @ np.random.default_rng(1).normal(0, 5, terms.unknowns.size)).reshape(
-        shape
-    )
-
-
 @pytest.mark.parametrize("name", GAUSSIAN)
 def test_gaussian_priors_against_the_closed_form(name):
     shape, given = GAUSSIAN[name]
     options = {"sigma": 0.02, "lambda_": 0.01, "p": 2} | given
     data = blurred_noise(shape, options)
-    terms = terms_of(data, options)
-    precision = terms.operator.T @ terms.operator
-    precision += 2 * terms.lambda_ * sum(part.T @ part for part in terms.parts)
-    covariance = np.linalg.inv(precision.toarray())
-    mean = (covariance @ (terms.operator.T @ terms.data))[terms.frame]
-    std = np.sqrt(np.diag(covariance))[terms.frame]
+    mean, std = gaussian_moments(terms_of(data, options))
 
     def errors(**changes):
         post = model_of(data, options | changes).sample(ess=ESS, sampler="gibbs", threads=1)
