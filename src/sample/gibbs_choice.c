@@ -70,8 +70,11 @@ static bool splitting_pays(const brg_model *model, const brg_strengths *strength
 }
 
 /* Pixel sweeps give about twice the ESS of means in the course of reaching the same goal, since
- * they are over-relaxed in a fixed order. */
-static const double FAVOUR_FOR_PIXELS = 2;
+ * they are over-relaxed in a fixed order. Under l1 on pixels they are not, and take twice as long.
+ */
+static double favour_for_pixels(const brg_prior *prior) {
+    return brg_prior_on_pixels(prior) && prior->potential.power == 1 ? 0.5 : 2;
+}
 
 static double sweeps_needed(double correlation_time) {
     return 20 + 35 * correlation_time;
@@ -107,7 +110,8 @@ static brg_gibbs_form *choose_by_mixing(const brg_sampler_start *start,
             : 1.4 * (brg_prior_on_pixels(&model->prior) ? 2 : 1) * (bounded ? 2 : 1);
     const double leaps = 35 * brg_split_leaps(model, strengths, 1) * sqrt(mixing.by_pixels);
     const double edge = stiffness_at_edge(model, strengths, mixing);
-    if (!bounded && edge == 0 && lines < fmin(pixels / FAVOUR_FOR_PIXELS, product * leaps)) {
+    if (!bounded && edge == 0 &&
+        lines < fmin(pixels / favour_for_pixels(&model->prior), product * leaps)) {
         return brg_line_gibbs_new;
     }
     return product * fmax(leaps, 65 * edge) < fmax(pixels, sweep * edge * edge)
