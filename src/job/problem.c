@@ -7,6 +7,7 @@
 #include "job/photons.h"
 #include "job/prior.h"
 #include "job/series.h"
+#include "operators/vectors.h"
 
 #include <math.h>
 
@@ -126,4 +127,11 @@ brg_status brg_problem_follow(brg_problem *problem, const brg_job *job, brg_run 
     }
     return brg_settle_red(&problem->red, &problem->model, run, (brg_unknown_settings){0},
                           &finished);
+}
+
+void brg_problem_keep_beta(brg_problem *problem, double beta) {
+    const brg_prior *prior = &problem->model.prior;
+    if (prior->knees && !isnan(beta)) {
+        brg_fill((double *)prior->knees, brg_prior_groups(prior), prior->recipe.divisor * beta);
+    }
 }

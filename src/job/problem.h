@@ -30,6 +30,10 @@ brg_status brg_problem_settle(brg_problem *problem, const brg_job *job, brg_run 
  */
 brg_status brg_problem_follow(brg_problem *problem, const brg_job *job, brg_run *run);
 
+/* Then takes the `beta` of an earlier summary, since defaults may differ between releases. NaN, for
+ * a summary without one, changes nothing. */
+void brg_problem_keep_beta(brg_problem *problem, double beta);
+
 /* Fills in the model's lower and upper bounds alone. */
 brg_status brg_read_bounds(brg_model *model, const brg_job *job);
 

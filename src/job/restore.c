@@ -9,7 +9,9 @@ brg_status brg_problem_restore(brg_problem *problem, const brg_job *job, const b
     bool settled = false;
     /* A hierarchical prior's scales follow sigma, which only settling brings about. */
     if (!earlier || model->prior.knees) {
-        return brg_problem_settle(problem, job, run, &settled);
+        BRG_TRY(brg_problem_settle(problem, job, run, &settled));
+        brg_problem_keep_beta(problem, earlier ? brg_result_number(earlier, "beta") : NAN);
+        return BRG_OK;
     }
     if (problem->automatic.lambda) {
         model->lambda = brg_result_number(earlier, "lambda");

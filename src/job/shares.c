@@ -155,6 +155,10 @@ void brg_visit_share_order(void *order, brg_state *state) {
     brg_share_order *o = order;
     size_t method = o->start.method;
     brg_visit_settings(state, o->problem, o->call);
+    const brg_prior *prior = &o->problem->model.prior;
+    if (prior->knees) {
+        BRG_VISIT(state, "knees", (double *)prior->knees, brg_prior_groups(prior));
+    }
     BRG_VISIT(state, "centre", (double *)o->start.centre,
               brg_grid_count(o->problem->model.op->input));
     BRG_VISIT(state, "chains", &o->start.chains, 1);

@@ -32,6 +32,10 @@ static void visit(void *context, brg_state *state) {
         BRG_VISIT(state, "calibrated", &s->calibrated, 1);
         brg_visit_settings(state, &s->problem, s->call);
         brg_call_visit(s->call, state);
+        const json_t *beta = json_object_get(s->call->summary, "beta");
+        if (state->loading && json_is_number(beta)) {
+            brg_problem_keep_beta(&s->problem, json_number_value(beta));
+        }
     }
     if (s->has_map) {
         BRG_VISIT(state, "converged", &s->converged, 1);

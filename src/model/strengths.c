@@ -59,11 +59,12 @@ static brg_status average_columns(const brg_operator *op, brg_arena *arena, brg_
     const size_t probes = op->column ? PROBES : DEAR_PROBES;
     brg_strengths sums = {0};
     double found = 0;
-    /* A prime stride visits every pixel in the end, should nearly all columns be empty. */
+    /* A prime stride visits every pixel in the end, should nearly all columns be empty. This one is
+     * the golden section of 2^32, and so also spreads over a grid whose size is a power of two. */
     for (size_t probe = 0; probe < pixels && (probe < probes || found == 0); probe++) {
         size_t count = 0;
         float largest = 0;
-        BRG_TRY(probe_column(&p, probe * 2147483647U % pixels, &count));
+        BRG_TRY(probe_column(&p, probe * 2654435761U % pixels, &count));
         for (size_t k = 0; k < count; k++) {
             sums.gain += fabsf(p.entries[k].value);
             sums.square += (double)p.entries[k].value * p.entries[k].value;

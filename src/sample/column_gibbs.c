@@ -276,7 +276,7 @@ brg_status brg_column_gibbs_new(brg_arena *arena, const brg_sampler_start *start
     (*sampler)->measure = measure;
     (*sampler)->visit = visit;
     snprintf((*sampler)->state_name, sizeof(*sampler)->state_name,
-             model->noise.background ? "counts1" : "columns1");
+             model->noise.background ? "counts1" : "whitened1");
     c->gibbs.residual_row = residual_row;
     c->gibbs.whitened = true;
     const brg_chains *chains = &c->gibbs.base.chains;

@@ -100,3 +100,11 @@ def test_gradients_recover_steps_better_than_any_total_variation():
 def test_bad_options_are_refused(bregma, options, message):
     options = {"prior": "hierarchical", "sigma": 1} | options
     assert message in bregma.map(np.ones((4, 6)), expect=2, **options).stderr
+
+
+@pytest.mark.parametrize("side", [59, 60, 61])
+def test_the_default_beta_does_not_jump_where_the_unknowns_are_a_power_of_two(side):
+    data = np.random.default_rng(0).normal(size=(side, side))
+    model = bg.Model(data, bg.Blur("box:5"), bg.Gaussian(1), bg.Hierarchical())
+    mean_square = side**2 / (side + 4) ** 2 / 25
+    assert model.map(starts=0).summary["beta"] == pytest.approx(1 / mean_square, rel=0.1)

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import random
+import re
 import resource
 import shutil
 import signal
@@ -175,6 +176,21 @@ def test_a_later_sampler_on_another_cpu_adopts_the_chains(bregma, tmp_path, mode
     bregma("resume", folder, "--ess", 600, env=os.environ | {"BREGMA_ISA": "baseline"})
     bregma("sample", *words, "--ess", 600, "--seed", 5, "-o", tmp_path / "other")
     assert_same_posterior(folder, tmp_path / "other")
+
+
+def test_a_resumed_run_keeps_the_beta_of_its_release(bregma, tmp_path):
+    data = np.random.default_rng(0).normal(size=(26, 26))
+    model = {"sigma": 1, "prior": "hierarchical", "alpha": 4, "starts": 0}
+    first = bregma.sample(data, ess=5, **model)
+    content = (first.output / CHECKPOINT).read_bytes()
+    assert first.summary["beta"] == 1
+    older, count = re.subn(rb'("beta": ?)1\.0', rb"\g<1>4.0", content)
+    assert count == 1
+    (first.output / CHECKPOINT).write_bytes(resealed(older))
+    wanted = bregma.sample(data, beta=4, **model)["std"].mean()
+    assert first["std"].mean() < 0.8 * wanted
+    bregma("resume", first.output, "--ess", 20000)  # which leaves the first draws little weight
+    assert first["std"].mean() == pytest.approx(wanted, rel=0.02)
 
 
 def test_the_stored_checkpoint_is_continued(bregma, tmp_path):
