@@ -151,10 +151,12 @@ brg_status brg_plan_moves(brg_move_plan *plan, brg_arena *arena, const brg_gibbs
         add_basis(plan, arena, model);
     }
     BRG_TRY(add_ripples(plan, arena, gibbs, start));
+    plan->essential = plan->count;
     if (pixels_first && has_basis && start->moves != BRG_MOVES_ONCE) {
         add_basis(plan, arena, model);
+        /* Calibration has no driver that would ask for them. */
+        plan->essential += start->moves == BRG_MOVES_FINE;
     }
-    plan->essential = plan->count;
     if (!has_basis && start->moves == BRG_MOVES_ALL && brg_volume_size(model->op->input) > 1) {
         add_large_scales(plan, arena, gibbs);
     }

@@ -28,7 +28,7 @@ typedef struct brg_stage {
 typedef struct brg_move_plan {
     brg_stage stages[BRG_MAX_STAGES];
     size_t count;
-    size_t essential; /* the first so many; the others only speed up the large scales */
+    size_t essential; /* the first so many; the others only speed up what is slow */
 } brg_move_plan;
 
 /* Whether the plan begins with single pixels that are not the prior's own basis. Where the image
