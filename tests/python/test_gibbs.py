@@ -123,7 +123,8 @@ def test_large_models_pass_a_close_self_check(shape, options):
     data = np.random.default_rng(0).poisson(3 + 20 * (np.indices(shape).sum(0) // 9 % 2))
     options = {"sigma": 3, "lambda_": 0.3} | options
     method = options.pop("sampler", "auto")
-    check = model_of(data, options).sample(ess=300, sampler=method).summary["self_check"]
+    ess = 1200 if "noise" in options and data.size < 5000 else 300  # its terms scatter the most
+    check = model_of(data, options).sample(ess=ess, sampler=method).summary["self_check"]
     assert abs(check["value"] - 1) < 4 * check["error"] < 0.02
 
 

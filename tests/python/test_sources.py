@@ -83,7 +83,7 @@ def test_deep_source_is_found_where_minimum_norm_drifts_outward():
 
 
 def test_credible_radius_holds_its_share_of_the_draws_peaks():
-    y, sigma = noisy(signal(EEG, DEEP), share=0.2)
+    y, sigma = noisy(signal(EEG, DEEP), share=0.3)  # too weak to stand out from any background
     post = model(y, EEG, bg.Gaussian(sigma)).sample(keep=200, ess=1, level=0.7)
     peaks = [heads.lengths(draw, len(GRID)).argmax() for draw in post.draws]
     distances = np.linalg.norm(GRID[peaks] - GRID[peak(post)], axis=1)
