@@ -30,6 +30,9 @@ INLINE wide widened(vec x) {
 #if BRG_WIDTH == 16 && defined(X86) /* gcc 12 converts a quarter at a time */
     result.half[0] = _mm512_cvtps_pd(_mm512_castps512_ps256(x));
     result.half[1] = _mm512_cvtps_pd(_mm512_extractf32x8_ps(x, 1));
+#elif BRG_WIDTH == 8 && defined(X86)
+    result.half[0] = _mm256_cvtps_pd(_mm256_castps256_ps128(x));
+    result.half[1] = _mm256_cvtps_pd(_mm256_extractf128_ps(x, 1));
 #else
     EACH_HALF {
         result.half[h] = __builtin_convertvector((halved){x}.half[h], dvec);
@@ -42,6 +45,8 @@ INLINE vec narrowed(wide x) {
 #if BRG_WIDTH == 16 && defined(X86)
     return _mm512_insertf32x8(_mm512_castps256_ps512(_mm512_cvtpd_ps(x.half[0])),
                               _mm512_cvtpd_ps(x.half[1]), 1);
+#elif BRG_WIDTH == 8 && defined(X86) /* through memory, the whole would wait for its halves */
+    return _mm256_set_m128(_mm256_cvtpd_ps(x.half[1]), _mm256_cvtpd_ps(x.half[0]));
 #else
     halved result;
     EACH_HALF {
