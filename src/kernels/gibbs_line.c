@@ -83,17 +83,22 @@ static void pose_pixels(const brg_line_job *job, const line_space *space, line_p
                         generator *g) {
     const brg_field *field = &job->field;
     const size_t size = brg_band_size(job->reach);
+    vec *links = space->w.after[X];
+    vec *force = space->w.force;
     random_normals(g, space->w.normals, part.run.count);
     for (size_t j = 0; j < part.run.count; j++) {
         const size_t pixel = first_pixel(field, part.run) + j * pixel_step(field, part.run);
         const vec value = ((const vec *)field->offsets)[pixel] + field->centre_coefficients[pixel];
-        const vec link =
-            draw_link(potential_of(field, pixel), value * value, space->w.normals + j, g);
+        links[j] = draw_link(potential_of(field, pixel), value * value, space->w.normals + j, g);
+        force[j] = field->precision * force[j] - links[j] * value;
+    }
+    /* In one loop, each column would wait for its link's roots. */
+    for (size_t j = 0; j < part.run.count; j++) {
         eliminate(&space->system, part.place + (ptrdiff_t)j,
                   &(site){.band = part.bands + j * size,
                           .scale = field->precision,
-                          .force = field->precision * space->w.force[j] - link * value,
-                          .own_precision = link});
+                          .force = force[j],
+                          .own_precision = links[j]});
     }
 }
 
