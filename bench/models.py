@@ -142,7 +142,8 @@ def main():
             cost = f"{nanoseconds_per_update(name) / unit:.1f}"
         if arguments.draws:
             ours, theirs, summary = rates(name, 10 if name == "covariance" else arguments.draws)
-            sampler, against = summary["sampler"], f"{ours:.0f} | {ours / theirs:.1f}"
+            sampler = summary["sampler"] + ("" if summary["converged"] else ", **short**")
+            against = f"{ours:.0f} | {ours / theirs:.1f}"
         print(f"| {name} | {sampler} | {cost} | {against} |", flush=True)
 
 

@@ -57,10 +57,22 @@ static double column_cost(const brg_strengths *strengths) {
     return 4 + strengths->entries / 40;
 }
 
+/* Groups of pixels have no lines, and their links vary too little to damp over-relaxed moves. If
+ * the blurred data are far sharper than the prior, the variances would take thousands of sweeps. */
+static bool has_loose_groups(const brg_model *model, const brg_strengths *strengths) {
+    const brg_prior *prior = &model->prior;
+    const double spread = sqrt((double)prior->group_size) / brg_prior_rate(model, strengths);
+    return brg_prior_groups_pixels(prior) && prior->group_size > 1 && prior->outer == 1 &&
+           brg_prior_has_precisions(prior) && !brg_model_bounded(model) && strengths->entries > 1 &&
+           spread * brg_data_rate(model, strengths) > 10;
+}
+
 /* Under a prior on pixels the bright ones have weak links, and need twice the products. */
 static bool splitting_pays(const brg_model *model, const brg_strengths *strengths, bool tiles) {
-    if (brg_suits_basis_split(model) && !model->prior.knees && model->noise.observed > 0) {
-        return true; /* a wavelet's blurred column is long, whatever the PSF */
+    /* A wavelet's blurred column is long, whatever the PSF. */
+    if ((brg_suits_basis_split(model) || has_loose_groups(model, strengths)) &&
+        !model->prior.knees && model->noise.observed > 0) {
+        return true;
     }
     const double direct =
         tiles ? tile_cost(model->op->convolution, strengths) : column_cost(strengths);

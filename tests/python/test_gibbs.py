@@ -166,3 +166,11 @@ def test_a_large_hole_against_the_closed_form():
     assert of_mean < LIMIT
     assert of_std < 0.025
     assert errors(lambda_=0.25)[1] > 0.05
+
+
+def test_bright_groups_under_a_blur_settle_soon():
+    data = 120 + np.random.default_rng(0).normal(0, 4, (40, 40))
+    options = {"psf": "box:3", "boundary": "reflect", "sigma": 4, "lambda_": 0.0135}
+    summary = model_of(data, options | {"prior": "lp", "group": 4}).sample().summary
+    assert summary["converged"]
+    assert summary["warm_up_sweeps"] + summary["sweeps"] < 1000  # single pixels need far more
