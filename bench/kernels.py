@@ -1,4 +1,4 @@
-"""How far each hot kernel is from the machine's limit. Needs AVX-512 and -DBREGMA_BENCH=ON.
+"""How far each hot kernel is from the machine's limit. Needs AVX2 and -DBREGMA_BENCH=ON.
 
 The counts are read off the source, to about a fifth. They are for 16 values: one pixel in 16
 chains, or 16 pixels of one image. The limit is the time of the operations, of the moves between the
@@ -54,7 +54,7 @@ def kernels():
     yield Kernel("Sweep by pixels, W1", 195, 2600, 310, swept("cost", w1))
     yield Kernel("Sweep by lines, σ = 0.07", 360, 4700, 330, swept("cost", w1 | {"sigma": 0.07}))  # noqa: RUF001
     yield Kernel("Sweep by columns, CT", 800, 19200, 2200, swept("cost", options_of("ct")))
-    yield Kernel("Sweep under Poisson noise", 650, 4200, 700, swept("cost", options_of("poisson")))
+    yield Kernel("Sweep under Poisson noise", 765, 4000, 500, swept("cost", options_of("poisson")))
     yield Kernel(
         "Five leaps of `split`, shake", 1700, 15000, 5500, swept("cost", options_of("shake"))
     )

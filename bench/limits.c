@@ -1,12 +1,19 @@
-/* What one core can do: the nanoseconds of a 512-bit operation, and of 64 bytes from each cache. */
+/* What one core can do: the nanoseconds to operate on 64 bytes, and to move them from each cache. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-typedef float vec __attribute__((vector_size(64)));
+/* Twice the chains must fit the registers. */
+#ifdef __AVX512F__
+enum { VECTOR_BYTES = 64, CHAINS = 8 };
+#else
+enum { VECTOR_BYTES = 32, CHAINS = 7 };
+#endif
 
-enum { TRIALS = 40, CHAINS = 8 };
+typedef float vec __attribute__((vector_size(VECTOR_BYTES)));
+
+enum { TRIALS = 40 };
 
 static volatile float opaque = 0.5F;
 
@@ -65,7 +72,7 @@ int main(void) {
             const double took = kind == 0 ? time_operations() : time_moves(values, sizes[kind - 1]);
             least = took < least ? took : least;
         }
-        printf("%.4f\n", least);
+        printf("%.4f\n", least * 64 / VECTOR_BYTES);
     }
     free(values);
     return 0;
