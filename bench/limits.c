@@ -1,4 +1,4 @@
-/* What one core can do: the nanoseconds to operate on 64 bytes, and to move them from each cache. */
+/* One core's nanoseconds to operate on 64 bytes, and to move them from each cache. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
