@@ -16,6 +16,7 @@ COUNTS = np.array([[0.0, 7], [2, 1]])
 BLUR = {"psf": np.array([[0.05, 0.2], [0.1, 0.65]]), "boundary": "periodic"}
 DEEP_BLUR = {"psf": np.arange(1, 9.0).reshape(2, 2, 2) ** 3, "boundary": "reflect"}
 POISSON = {"noise": "poisson", "sigma": None, "lambda_": 0.6}
+BLURRED_COUNTS = {"psf": "box:3", "noise": "poisson", "background": 1, "sigma": None}
 TRANSFORM = np.array([[1, -1, 0, 0], [0.5, 0, 2, -1], [0, 1, 1, 0], [0, 0, -1, 0.3]])
 
 CASES = {
@@ -114,16 +115,15 @@ def test_hierarchical_links(given):
         ((2, 70, 141), {"axes": "cyx", "q": 1.5, "lambda_": 0.003}),
         ((6, 21, 33), {"psf": "gaussian:0.7", "sampler": "split"}),
         ((3, 71, 60), {"axes": "cyx", "psf": "box:4", "boundary": "reflect", "sampler": "split"}),
-        ((70, 60), {"psf": "box:3", "noise": "poisson", "background": 1, "sigma": None}),
-        ((131, 130), {"psf": "box:3", "noise": "poisson", "background": 1, "sigma": None}),
+        ((70, 60), BLURRED_COUNTS | {"ess": 1200}),  # its terms scatter the most
+        ((131, 130), BLURRED_COUNTS),
     ],
 )
 def test_large_models_pass_a_close_self_check(shape, options):
     """It shares no code with the kernels, and sees a fault at the edges of tiles."""
     data = np.random.default_rng(0).poisson(3 + 20 * (np.indices(shape).sum(0) // 9 % 2))
     options = {"sigma": 3, "lambda_": 0.3} | options
-    method = options.pop("sampler", "auto")
-    ess = 1200 if "noise" in options and data.size < 5000 else 300  # its terms scatter the most
+    method, ess = options.pop("sampler", "auto"), options.pop("ess", 300)
     check = model_of(data, options).sample(ess=ess, sampler=method).summary["self_check"]
     assert abs(check["value"] - 1) < 4 * check["error"] < 0.02
 
